@@ -1,0 +1,130 @@
+/* The C interface of ringspark: exact polynomial arithmetic in lattice rings.
+ *
+ * Polynomials are packed: n little-endian unsigned values, constant coefficient first, each
+ * rs_plan_coefficient_bytes() wide and below q. Buffers need no alignment. An output may not
+ * overlap an input.
+ *
+ * Errors. A call that can fail returns a status, and rs_last_error() then says why. A failed
+ * call leaves its inputs alone and its output unspecified. No call prints, throws or aborts.
+ *
+ * Threads. Plans are immutable, and any number of threads may share one. */
+#ifndef RINGSPARK_H
+#define RINGSPARK_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef int32_t rs_status;
+enum {
+    RS_OK = 0,
+    RS_ERR_NULL = 1,           /* a required pointer was NULL */
+    RS_ERR_ARGUMENT = 2,       /* an unknown name, or a size that does not fit */
+    RS_ERR_RING = 3,           /* a ring that is unknown, malformed or past a limit */
+    RS_ERR_RANGE = 4,          /* an input coefficient was q or more */
+    RS_ERR_BACKEND = 5,        /* a backend that is unknown or that this CPU cannot run */
+    RS_ERR_UNSUPPORTED = 6,    /* the ring has no such operation */
+    RS_ERR_NOT_INVERTIBLE = 7, /* a polynomial has no inverse */
+    RS_ERR_MEMORY = 8,         /* memory ran out */
+    RS_ERR_INTERNAL = 9,       /* a fault in this library */
+    RS_ERR_KEY = 10,           /* a key failed its checks */
+    RS_ERR_DECRYPTION = 11,    /* a ciphertext gave no valid message */
+    RS_ERR_RANDOMNESS = 12     /* the operating system gave no random bytes */
+};
+
+/* ---- The library. Returned strings are UTF-8 and are never freed by the caller. ---- */
+
+const char *rs_version(void);
+
+/* Why this thread's latest failed call failed. Never shows a coefficient or a key. */
+const char *rs_last_error(void);
+
+/* The default backend and a sentence on why it was chosen. It is the fastest that this CPU
+ * runs, unless the variable RINGSPARK_BACKEND, read once, names another. */
+rs_status rs_backend(const char **name, const char **reason);
+
+/* The backends that this CPU runs, slowest first, separated by spaces. */
+const char *rs_backends(void);
+
+/* The named rings, separated by spaces. */
+const char *rs_ring_names(void);
+
+/* ---- Plans ---- */
+
+typedef struct rs_plan rs_plan;
+
+/* Prepares a ring, given by name ("kyber") or formula ("x^256+1 mod 3329").
+ * kernel is "auto", "ntt" or "schoolbook", and backend is one of rs_backends(); NULL takes the
+ * default of either. Recent plans are cached, so opening one again is cheap. */
+rs_status rs_plan_open(const char *ring, const char *kernel, const char *backend, rs_plan **plan);
+
+/* Releases a plan that no thread is using. NULL is allowed. */
+void rs_plan_close(rs_plan *plan);
+
+/* These give 0 or "" for a NULL plan. Strings last until the plan is closed. */
+uint64_t rs_plan_degree(const rs_plan *plan);
+uint64_t rs_plan_coefficient_bytes(const rs_plan *plan);
+const char *rs_plan_modulus(const rs_plan *plan); /* q in decimal */
+const char *rs_plan_formula(const rs_plan *plan); /* equal rings have equal formulas */
+const char *rs_plan_name(const rs_plan *plan);    /* the name it was opened by, or the formula */
+const char *rs_plan_method(const rs_plan *plan);  /* how it multiplies, in a few words */
+const char *rs_plan_backend(const rs_plan *plan);
+
+/* ---- Encoding. These count coefficients, not polynomials. ---- */
+
+/* out[i] = values[i] mod q, packed. Values are native integers of 1, 2, 4 or 8 bytes. */
+rs_status rs_reduce(const rs_plan *plan, void *out, const void *values, uint32_t value_bytes,
+                    int32_t is_signed, uint64_t coefficients);
+
+/* RS_ERR_RANGE if a packed coefficient is q or more; *first_bad is then its index. */
+rs_status rs_check(const rs_plan *plan, const void *packed, uint64_t coefficients,
+                   uint64_t *first_bad);
+
+/* ---- Arithmetic on batches: i runs from 0 to count - 1. Inputs are checked against q. ---- */
+
+/* out[i] = a[i] * b[i] */
+rs_status rs_multiply(const rs_plan *plan, void *out, const void *a, const void *b, uint64_t count);
+
+/* out[i] = fixed * b[i], transforming the one polynomial `fixed` once. */
+rs_status rs_multiply_fixed(const rs_plan *plan, void *out, const void *fixed, const void *b,
+                            uint64_t count);
+
+/* One partial product: out = (x^a_start * a) * (x^b_start * b), where a and b hold only a_length
+ * and b_length coefficients and start + length <= n. An empty block gives zero. The schoolbook
+ * kernel spends a_length * b_length multiplications; "auto" takes the cheaper of that and a
+ * zero-padded fast product. */
+rs_status rs_multiply_block(const rs_plan *plan, void *out, const void *a, uint64_t a_start,
+                            uint64_t a_length, const void *b, uint64_t b_start, uint64_t b_length);
+
+/* out[i] = a[i] + b[i], and a[i] - b[i] */
+rs_status rs_add(const rs_plan *plan, void *out, const void *a, const void *b, uint64_t count);
+rs_status rs_subtract(const rs_plan *plan, void *out, const void *a, const void *b, uint64_t count);
+
+/* out = the sum of a[i]: one polynomial, zero if count is 0. */
+rs_status rs_sum(const rs_plan *plan, void *out, const void *a, uint64_t count);
+
+/* out[i] = the sum over t < terms of a[i][t] * b[i][t], with one inverse transform. */
+rs_status rs_dot(const rs_plan *plan, void *out, const void *a, const void *b, uint64_t terms,
+                 uint64_t count);
+
+/* out[i][r] = the sum over c < columns of matrix[r][c] * vectors[i][c], for each r < rows. */
+rs_status rs_matvec(const rs_plan *plan, void *out, const void *matrix, const void *vectors,
+                    uint64_t rows, uint64_t columns, uint64_t count);
+
+/* out[i] * a[i] = 1. RS_ERR_UNSUPPORTED unless q is a prime or a prime power, and
+ * RS_ERR_NOT_INVERTIBLE if some a[i] has no inverse. Its time depends on its input. */
+rs_status rs_inverse(const rs_plan *plan, void *out, const void *a, uint64_t count);
+
+/* The ring's number-theoretic transform and its inverse; docs/rings.md gives order and scaling.
+ * RS_ERR_UNSUPPORTED if the ring has none. */
+rs_status rs_ntt(const rs_plan *plan, void *out, const void *a, uint64_t count);
+rs_status rs_intt(const rs_plan *plan, void *out, const void *a, uint64_t count);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

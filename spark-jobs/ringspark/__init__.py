@@ -1,0 +1,1 @@
+"""Exact products of lattice-cryptography polynomials, in process or on Apache Spark."""
