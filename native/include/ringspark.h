@@ -123,6 +123,52 @@ rs_status rs_inverse(const rs_plan *plan, void *out, const void *a, uint64_t cou
 rs_status rs_ntt(const rs_plan *plan, void *out, const void *a, uint64_t count);
 rs_status rs_intt(const rs_plan *plan, void *out, const void *a, uint64_t count);
 
+/* ---- Key encapsulation. Keys, ciphertexts and coins are raw bytes, one row after another. ----
+ *
+ * With coins NULL, randomness comes from the operating system. Fixed coins, one row each, are for
+ * replaying vectors and for deriving a key from its seed. No secret outlives a call inside the
+ * library, and a call that fails part way zeroes its secret outputs. */
+
+typedef struct rs_kem rs_kem;
+
+/* The schemes, separated by spaces. */
+const char *rs_kem_names(void);
+
+/* Finds a scheme, blind to letter case. backend is one of rs_backends(), or NULL for the default.
+ * The result is never released, and threads may share it. */
+rs_status rs_kem_find(const char *name, const char *backend, const rs_kem **kem);
+
+/* These give 0 or "" for a NULL scheme. */
+const char *rs_kem_name(const rs_kem *kem);
+const char *rs_kem_backend(const rs_kem *kem);
+uint64_t rs_kem_public_key_bytes(const rs_kem *kem);
+uint64_t rs_kem_private_key_bytes(const rs_kem *kem);
+uint64_t rs_kem_seed_bytes(const rs_kem *kem); /* 0 unless keygen's coins serve as a private key */
+uint64_t rs_kem_ciphertext_bytes(const rs_kem *kem);
+uint64_t rs_kem_shared_secret_bytes(const rs_kem *kem);
+uint64_t rs_kem_keygen_coin_bytes(const rs_kem *kem);
+uint64_t rs_kem_encapsulate_coin_bytes(const rs_kem *kem);
+
+rs_status rs_kem_keygen(const rs_kem *kem, void *public_keys, void *private_keys, const void *coins,
+                        uint64_t count);
+
+/* key_count is count, or 1 to use one key for every row. key_bytes is the length of one key as the
+ * caller has it. RS_ERR_KEY if that length is wrong or a key fails its checks. */
+rs_status rs_kem_encapsulate(const rs_kem *kem, void *ciphertexts, void *shared_secrets,
+                             const void *public_keys, uint64_t key_bytes, uint64_t key_count,
+                             const void *coins, uint64_t count);
+
+/* Keys are given likewise, and may be seeds. RS_ERR_ARGUMENT if ciphertext_bytes, the length of
+ * one, is wrong. A forged ciphertext is no error: it gives an unrelated secret. */
+rs_status rs_kem_decapsulate(const rs_kem *kem, void *shared_secrets, const void *private_keys,
+                             uint64_t key_bytes, uint64_t key_count, const void *ciphertexts,
+                             uint64_t ciphertext_bytes, uint64_t count);
+
+/* ---- Hashes of FIPS 202, for callers whose platform lacks them ---- */
+
+rs_status rs_sha3_256(void *out_32_bytes, const void *message, uint64_t message_bytes);
+rs_status rs_shake256(void *out, uint64_t out_bytes, const void *message, uint64_t message_bytes);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
