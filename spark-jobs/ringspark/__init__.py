@@ -1,1 +1,32 @@
 """Exact products of lattice-cryptography polynomials, in process or on Apache Spark."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+# Each name loads on first use, so that Ring never imports pyspark and the command starts quickly.
+_EXPORTS = {
+    "NotInvertibleError": "_native",
+    "Ring": "_ring",
+    "backend": "_native",
+}
+
+if TYPE_CHECKING:
+    from ringspark._native import NotInvertibleError as NotInvertibleError
+    from ringspark._native import backend as backend
+    from ringspark._ring import Ring as Ring
+
+    __version__: str
+else:
+    __all__ = list(_EXPORTS)
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return importlib.import_module("ringspark._native").text("rs_version")
+        if name not in _EXPORTS:
+            raise AttributeError(f"module 'ringspark' has no attribute {name!r}")
+        value = getattr(importlib.import_module(f"ringspark.{_EXPORTS[name]}"), name)
+        globals()[name] = value
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_EXPORTS})

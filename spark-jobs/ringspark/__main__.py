@@ -1,0 +1,3 @@
+from ringspark._cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""The ringspark command. Commands import numpy, pyarrow and pyspark only once they run."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from ringspark._cli import info
+from ringspark._cli.failures import run_reporting_failures
+
+app = typer.Typer(
+    help="Exact products of lattice-cryptography polynomials, in batches, on Apache Spark.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback()(info.version_option)
+app.command()(info.info)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line in this process and return its exit status."""
+    return run_reporting_failures(
+        lambda: app(list(arguments), prog_name="ringspark"), verbose="--verbose" in arguments
+    )
+
+
+def main(command: str | None = None) -> NoReturn:
+    """Run sys.argv. A spark-submit script passes the command that it stands for."""
+    sys.exit(run([command, *sys.argv[1:]] if command else sys.argv[1:]))
