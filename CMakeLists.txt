@@ -15,5 +15,5 @@ add_subdirectory(native)
 install(TARGETS ringspark LIBRARY DESTINATION ringspark/lib)
 
 if(RINGSPARK_JAR)
-  include(spark-jobs/jvm/jar.cmake OPTIONAL)
+  include(spark-jobs/jvm/jar.cmake)
 endif()

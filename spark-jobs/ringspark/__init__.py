@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING
 _EXPORTS = {
     "NotInvertibleError": "_native",
     "Ring": "_ring",
+    "attach": "_session",
     "backend": "_native",
+    "configure": "_session",
 }
 
 if TYPE_CHECKING:
     from ringspark._native import NotInvertibleError as NotInvertibleError
     from ringspark._native import backend as backend
     from ringspark._ring import Ring as Ring
+    from ringspark._session import attach as attach
+    from ringspark._session import configure as configure
 
     __version__: str
 else:

@@ -1,0 +1,56 @@
+package org.ringspark.core;
+
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+
+/** Loads the native library that this jar carries, and never another copy on the machine. */
+public final class Library {
+  private static NativeLibrary loaded;
+
+  private Library() {}
+
+  /** Binds the {@code static native} methods of a class. Call it from the static initializer. */
+  public static void register(Class<?> natives) {
+    Native.register(natives, load());
+  }
+
+  /** The library, or an error that says why it cannot be had. A failure is not remembered. */
+  static synchronized NativeLibrary load() {
+    if (loaded == null) {
+      try {
+        loaded = extract();
+      } catch (IOException | LinkageError cause) {
+        throw UserError.of(
+            "ringspark cannot load its native library: "
+                + cause.getMessage()
+                + ". If the cache folder is read-only or mounted noexec, name another with"
+                + " -Djna.tmpdir=FOLDER in spark.driver.extraJavaOptions and"
+                + " spark.executor.extraJavaOptions.");
+      }
+    }
+    return loaded;
+  }
+
+  private static NativeLibrary extract() throws IOException {
+    String platform = Platform.RESOURCE_PREFIX;
+    String resource = "/org/ringspark/lib/" + platform + "/" + System.mapLibraryName("ringspark");
+    if (Library.class.getResource(resource) == null) {
+      throw UserError.of(
+          "this ringspark.jar has no library for " + platform + ". Build it on that platform.");
+    }
+    File file = Native.extractFromResourcePath(resource, Library.class.getClassLoader());
+    try {
+      return NativeLibrary.getInstance(
+          file.getAbsolutePath(), Map.of(com.sun.jna.Library.OPTION_STRING_ENCODING, "UTF-8"));
+    } finally {
+      if (file.getName().startsWith("jna")) { // a temporary copy, which stays mapped
+        Files.deleteIfExists(file.toPath());
+      }
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package org.ringspark.core;
+
+import java.util.Map;
+import org.apache.spark.SparkIllegalArgumentException;
+
+/**
+ * Makes the exception for bad input. It is one of Spark's or the JDK's, because a class of our own
+ * reaches Python as "UnknownReason" when the jar was added to a running session.
+ */
+public final class UserError {
+  private UserError() {}
+
+  /** The message names the place, the cause and the remedy, and never shows data or keys. */
+  public static IllegalArgumentException of(String message) {
+    try {
+      return new SparkIllegalArgumentException(
+          "USER_RAISED_EXCEPTION", Map.of("errorMessage", message));
+    } catch (LinkageError beforeSpark4) {
+      return new IllegalArgumentException("[USER_RAISED_EXCEPTION] " + message);
+    }
+  }
+}

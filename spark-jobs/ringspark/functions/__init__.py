@@ -1,0 +1,10 @@
+"""Spark column functions: `from ringspark import functions as R`.
+
+They need a session prepared by `ringspark.configure` or `ringspark.attach`.
+"""
+
+from ringspark.functions._runtime import backend
+
+__all__ = [
+    "backend",
+]
