@@ -13,6 +13,8 @@ endif()
 
 add_subdirectory(native)
 install(TARGETS ringspark LIBRARY DESTINATION ringspark/lib)
+install(FILES cluster_configs/spark-defaults.conf DESTINATION ringspark/lib/cluster_configs)
+install(DIRECTORY cluster_configs/sizes DESTINATION ringspark/lib/cluster_configs)
 
 if(RINGSPARK_JAR)
   include(spark-jobs/jvm/jar.cmake)

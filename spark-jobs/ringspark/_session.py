@@ -13,6 +13,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.find_spark_home import _find_spark_home
 
+from ringspark._cluster import joining
 from ringspark._native import jar_path
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
 
     # `spark.jars` cannot reach a Connect server or a JVM that is already running.
     for name in ("getOrCreate", "create"):
-        setattr(builder, name, _then_attach(getattr(builder, name)))
+        setattr(builder, name, _prepared(builder, getattr(builder, name)))
     return builder
 
 
@@ -82,8 +83,14 @@ def _has_functions(spark: SparkSession) -> bool:
         return False
 
 
-def _then_attach(create: Callable[[], SparkSession]) -> Callable[[], SparkSession]:
-    return lambda: attach(create())
+def _prepared(
+    builder: SparkSession.Builder, create: Callable[[], SparkSession]
+) -> Callable[[], SparkSession]:
+    def create_prepared() -> SparkSession:
+        joining.join(builder)  # only now, since the master may be chosen after `configure`
+        return attach(create())
+
+    return create_prepared
 
 
 def _may_set_jars(options: dict[str, object]) -> bool:

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from ringspark._cli import info
+from ringspark._cli import cluster, info, serve
 from ringspark._cli.failures import run_reporting_failures
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 app.callback()(info.version_option)
 app.command()(info.info)
+app.command()(serve.serve)
+app.add_typer(cluster.app, name="cluster")
 
 
 def run(arguments: Sequence[str]) -> int:

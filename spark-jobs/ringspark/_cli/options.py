@@ -20,7 +20,12 @@ Target = Annotated[
 RingName = Annotated[str, typer.Option("--ring", metavar="RING", help=RING_HELP)]
 Master = Annotated[
     str | None,
-    typer.Option("--master", metavar="URL", help="The Spark master. Default: embedded, local[*]."),
+    typer.Option(
+        "--master",
+        metavar="URL",
+        envvar="RINGSPARK_MASTER",
+        help="The Spark master. Default: embedded, local[*].",
+    ),
 ]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace OUT, once the new one is complete.")

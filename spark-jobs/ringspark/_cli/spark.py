@@ -24,6 +24,11 @@ def find_java() -> str | None:
     return shutil.which(os.path.join(home, "bin", "java") if home else "java")
 
 
+def require_java() -> None:
+    if find_java() is None:
+        raise JobError("Spark needs Java 17 or later: install it, or correct JAVA_HOME.")
+
+
 def under_spark_submit() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
@@ -42,6 +47,7 @@ def spark_session(
     from pyspark.sql import SparkSession
 
     import ringspark
+    from ringspark._cluster import watchdog
 
     try:
         if running := SparkSession.getActiveSession():
@@ -50,7 +56,8 @@ def spark_session(
             return
         spark = _start(master, verbose, settings or {})
         try:
-            yield spark
+            with watchdog.watching(spark):
+                yield spark
         finally:
             with contextlib.suppress(Py4JError, ConnectionError):  # the JVM may be what failed
                 spark.stop()
@@ -73,13 +80,13 @@ def _start(master: str | None, verbose: bool, settings: Mapping[str, str]) -> "S
     from pyspark.sql import SparkSession
 
     import ringspark
+    from ringspark._cluster import watchdog
 
     builder = SparkSession.builder
     if master:
         builder = builder.master(master)
     if not under_spark_submit():
-        if find_java() is None:
-            raise JobError("Spark needs Java 17 or later: install it, or correct JAVA_HOME.")
+        require_java()
         builder = builder.appName("ringspark")
         if (master or "local").startswith("local"):
             builder = builder.config(map=_EMBEDDED)
@@ -89,7 +96,7 @@ def _start(master: str | None, verbose: bool, settings: Mapping[str, str]) -> "S
     with tempfile.TemporaryFile() as log:
         try:
             with contextlib.nullcontext() if verbose else _children_log_to(log), _own_sigint():
-                return ringspark.configure(builder).getOrCreate()
+                return watchdog.get_or_create(ringspark.configure(builder))
         except PySparkRuntimeError as error:
             log.seek(0)
             reason = root_cause(log.read().decode(errors="replace") or str(error))

@@ -1,0 +1,30 @@
+#!/bin/sh
+# Runs a cluster role or a ringspark command, never as root.
+#
+# Compose starts this as root only so that it can become the owner of ./data: whatever a job writes
+# there then belongs to the user on the host.
+set -eu
+
+if [ "$(id -u)" = 0 ]; then
+  uid=$(stat -c %u data)
+  gid=$(stat -c %g data)
+  if [ "$uid" = 0 ]; then
+    # The host user is root, or looks like root (rootless Docker). Share through the group instead.
+    uid=$(id -u ringspark)
+    chmod g+w data
+    umask 002
+  fi
+  # Hadoop's file layer refuses to run as a user with no name.
+  sed -i "s/^ringspark:x:[0-9]*:[0-9]*:/ringspark:x:$uid:$gid:/" /etc/passwd
+  exec setpriv --reuid "$uid" --regid "$gid" --clear-groups --no-new-privs "$0" "$@"
+fi
+
+export HOME=/tmp
+export RINGSPARK_STATE_DIR="/var/lib/ringspark/$(id -u)"
+# Containers reach each other by address; their host names resolve only in themselves.
+export SPARK_LOCAL_HOSTNAME="$(hostname -i | tr ' ' '\n' | grep -m1 -F .)"
+
+case ${1:-} in
+  master | worker | history) exec tini -- python -m ringspark._cluster.container "$@" ;;
+  *) exec tini -- ringspark "$@" ;;
+esac

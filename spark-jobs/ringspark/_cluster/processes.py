@@ -1,0 +1,178 @@
+"""The cluster as local processes on loopback, for machines without Docker."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from ringspark._cluster import configs, daemons, master, ports, state
+from ringspark._cluster.errors import ClusterError
+from ringspark._cluster.ports import LOOPBACK
+
+_MARK = "RINGSPARK_CLUSTER_IDENTITY"
+_START_TIMEOUT_S = 300
+_STOP_TIMEOUT_S = 10
+
+
+def up(size: configs.Size, *, port: int, history: bool) -> state.Cluster:
+    """Start a cluster and wait for all of it. If that fails, nothing is left running."""
+    with _exclusively():
+        if (earlier := state.load()) and _all_processes(earlier):
+            raise ClusterError(
+                f"a cluster is already running at {earlier.master}. "
+                "Stop it first with `ringspark cluster down`."
+            )
+        state.forget()
+        shutil.rmtree(state.cluster_path("logs"), ignore_errors=True)
+
+        master_port = ports.claim(port)
+        ui_port = ports.prefer(8080 if port else 0)
+        history_port = ports.prefer(18080 if port else 0)
+        cluster = state.Cluster(
+            master=f"spark://{LOOPBACK}:{master_port}",
+            master_ui=f"http://{LOOPBACK}:{ui_port}",
+            history_ui=f"http://{LOOPBACK}:{history_port}" if history else None,
+        )
+        state.create(cluster, {"spark.driver.host": LOOPBACK, "spark.ui.enabled": "false"})
+        try:
+            _start(cluster, "master", daemons.master(LOOPBACK, master_port, ui_port))
+            if history:
+                _start(cluster, "history", daemons.history(history_port))
+            # A worker that finds no master waits ten seconds or so before it tries again.
+            _wait_until(cluster, lambda: master.ask(cluster.master_ui) is not None)
+            _start_workers(cluster, size)
+            _wait_until(cluster, lambda: not history or ports.answers(LOOPBACK, history_port))
+        except BaseException:
+            _stop(cluster)
+            raise
+        return cluster
+
+
+def down() -> state.Cluster | None:
+    """Stop every daemon and executor, and return the cluster that they belonged to."""
+    with _exclusively():
+        if cluster := state.load():
+            _stop(cluster)
+        return cluster
+
+
+def by_daemon(cluster: state.Cluster) -> dict[str, list[psutil.Process]]:
+    """Return the live processes of each daemon: itself and, for a worker, its executors.
+
+    Each daemon leads a session of its own, so its executors are found even after it has died.
+    """
+    names = {pid: name for name, pid in cluster.daemons.items()}
+    found: dict[str, list[psutil.Process]] = {name: [] for name in cluster.daemons}
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if name := names.get(os.getsid(pid)):
+                process = psutil.Process(pid)
+                if process.environ().get(_MARK) == cluster.identity:
+                    found[name].append(process)
+    return found
+
+
+def log_path(daemon_name: str) -> Path:
+    return state.cluster_path("logs") / f"{daemon_name}.log"
+
+
+def _all_processes(cluster: state.Cluster) -> list[psutil.Process]:
+    return [process for processes in by_daemon(cluster).values() for process in processes]
+
+
+@contextmanager
+def _exclusively() -> Iterator[None]:
+    path = state.cluster_path("lock")
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _start_workers(cluster: state.Cluster, size: configs.Size) -> None:
+    for name in (f"worker-{number + 1}" for number in range(size.workers)):
+        folder = state.cluster_path("work") / name
+        _start(
+            cluster,
+            name,
+            daemons.worker(
+                cluster.master, cores=size.cores, heap_mb=size.heap_mb, ui_port=0, folder=folder
+            ),
+        )
+
+    def all_registered() -> bool:
+        report = master.ask(cluster.master_ui)
+        return report is not None and len(report.workers) == size.workers
+
+    _wait_until(cluster, all_registered)
+
+
+def _start(cluster: state.Cluster, name: str, daemon: daemons.Daemon) -> None:
+    folder = state.cluster_path("work") / name
+    folder.mkdir(parents=True)
+    log_path(name).parent.mkdir(exist_ok=True)
+    environment = {
+        # Shuffle files go where `down` deletes them, even those of a killed executor.
+        "SPARK_LOCAL_DIRS": str(folder),
+        **daemon.environment(),
+        "SPARK_LOCAL_IP": LOOPBACK,
+        "SPARK_LOCAL_HOSTNAME": LOOPBACK,
+        _MARK: cluster.identity,
+    }
+    with log_path(name).open("wb") as log:
+        process = subprocess.Popen(
+            daemon.command(),
+            env=environment,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    cluster.daemons[name] = process.pid
+    cluster.save()
+
+
+def _wait_until(cluster: state.Cluster, ready: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _START_TIMEOUT_S
+    while not ready():
+        time.sleep(0.2)
+        for name, pid in cluster.daemons.items():
+            if not _is_running(pid):
+                ending = log_path(name).read_text(errors="replace").strip().splitlines()[-3:]
+                raise ClusterError(
+                    "\n".join([f"{name} stopped while starting. {log_path(name)} ends:", *ending])
+                )
+        if time.monotonic() > deadline:
+            raise ClusterError(
+                f"the cluster did not start in {_START_TIMEOUT_S} s. "
+                f"Its logs are in {state.cluster_path('logs')}."
+            )
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _stop(cluster: state.Cluster) -> None:
+    for process in _all_processes(cluster):
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    deadline = time.monotonic() + _STOP_TIMEOUT_S
+    # Look again each time: a worker may have launched an executor as it was told to stop.
+    while remaining := _all_processes(cluster):
+        if time.monotonic() > deadline:
+            for process in remaining:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        time.sleep(0.1)
+    state.forget()
