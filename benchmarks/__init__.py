@@ -1,0 +1,1 @@
+"""Side-by-side runs against peers. Each is `python -m benchmarks.<topic>`."""

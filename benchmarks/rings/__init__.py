@@ -1,0 +1,1 @@
+"""Ring products on one core, against the fastest peer for each ring."""

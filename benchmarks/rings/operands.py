@@ -1,0 +1,37 @@
+"""Random batches in the packed layout."""
+
+import ctypes
+import math
+import random
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ringspark import Ring
+
+Array = NDArray[Any]
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Return an array that starts on a cache line, as the peers require."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def address(array: Array) -> ctypes.c_void_p:
+    """Return a pointer that keeps the array alive."""
+    return array.ctypes.data_as(ctypes.c_void_p)
+
+
+def random_batch(ring: Ring, count: int, seed: int) -> Array:
+    """Return `count` rows of words: one word for each coefficient, unless the ring is wide."""
+    width = ring.packed_bytes // ring.n
+    rng, q = random.Random(seed), ring.q
+    data = b"".join(rng.randrange(q).to_bytes(width, "little") for _ in range(count * ring.n))
+    words = np.frombuffer(data, f"u{min(width, 8)}").reshape(count, -1)
+    batch = aligned_zeros(words.shape, words.dtype)
+    batch[...] = words
+    return batch
