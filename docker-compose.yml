@@ -65,11 +65,10 @@ services:
       <<: *health
       test: curl --silent --fail http://localhost:18080/api/v1/version
 
-  # These two do not depend on the workers, because starting them would then undo --scale.
+  # No depends_on: running a job must never undo --scale or recreate the master.
   submit:
     <<: *node
     profiles: [submit]
-    depends_on: *after-master
     environment:
       RINGSPARK_MASTER: spark://master:7077
 
