@@ -1,0 +1,79 @@
+#pragma once
+
+#include "lanes_f64.h"
+#include "ntt/coefficients.h"
+#include "ntt/memory.h"
+#include "ntt/multiplier.h"
+#include "ntt/words.h"
+
+namespace ringspark::RS_ISA {
+
+// What the multipliers in doubles share.
+class FloatMultiplier : public Multiplier {
+  public:
+    explicit FloatMultiplier(Ring ring) : ring_(std::move(ring)) {}
+
+    bool multiply(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t count) const final {
+        const size_t bytes = prepared_bytes();
+        const Scratch scratch(2 * bytes);
+        auto *left = scratch.as<uint8_t>();
+        for (size_t at = 0; at < count * ring_.packed_bytes(); at += ring_.packed_bytes()) {
+            if (!prepare(left, a + at) || !prepare(left + bytes, b + at)) {
+                return false;
+            }
+            finish(out + at, vectors(left), vectors(left), vectors(left + bytes), 1);
+        }
+        return true;
+    }
+
+    void dot(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t terms) const final {
+        const Scratch work(prepared_bytes());
+        finish(out, work.as<F64>(), vectors(a), vectors(b), terms);
+    }
+
+  protected:
+    // dot(), given prepared_bytes() of work space that may be a's first term.
+    virtual void finish(uint8_t *out, F64 *work, const F64 *a, const F64 *b,
+                        size_t terms) const = 0;
+
+    const Ring &ring() const { return ring_; }
+
+    static F64 *vectors(uint8_t *prepared) { return reinterpret_cast<F64 *>(prepared); }
+    static const F64 *vectors(const uint8_t *prepared) {
+        return reinterpret_cast<const F64 *>(prepared);
+    }
+
+    // The common widths are checked here, where the compiler may use this backend's vectors.
+    bool in_range(const uint8_t *a) const {
+        switch (ring_.coefficient_bytes) {
+        case 4:
+            return largest_word<uint32_t>(a) <= ring_.largest.word();
+        case 8:
+            return !any_above(a, ring_.largest.word());
+        default:
+            return all_in_range(ring_, a, ring_.n);
+        }
+    }
+
+  private:
+    template <class Word> Word largest_word(const uint8_t *a) const {
+        Word largest = 0;
+        for (size_t i = 0; i < ring_.n; ++i) {
+            largest = std::max(largest, load_unaligned<Word>(a + i * sizeof(Word)));
+        }
+        return largest;
+    }
+
+    // No backend has a maximum of 64-bit lanes.
+    bool any_above(const uint8_t *a, uint64_t largest) const {
+        uint64_t any = 0;
+        for (size_t i = 0; i < ring_.n; ++i) {
+            any |= load_unaligned<uint64_t>(a + 8 * i) > largest ? UINT64_MAX : 0;
+        }
+        return any != 0;
+    }
+
+    Ring ring_;
+};
+
+} // namespace ringspark::RS_ISA
