@@ -1,13 +1,10 @@
 #include "kem/random.h"
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <system_error>
 
 #include <sys/random.h>
 
-#include "kem/hash.h"
 #include "kem/secret.h"
 #include "ntt/error.h"
 
@@ -16,6 +13,7 @@ namespace {
 
 // The most that getentropy gives at once. Past it, stretching a key is the faster way too.
 constexpr size_t most_direct_bytes = 256;
+constexpr size_t keystream_stack_bytes = 4 << 10;
 
 void system_random_bytes(void *out, size_t bytes) {
     if (getentropy(out, bytes) != 0) {
@@ -31,19 +29,11 @@ void random_bytes(Backend backend, uint8_t *out, size_t bytes) {
         system_random_bytes(out, bytes);
         return;
     }
-    // Quarter i of the output is SHAKE256(key, i), so that the four run side by side.
-    static constexpr std::array<uint8_t, 4> labels{0, 1, 2, 3};
-    std::array<uint8_t, 32> key;
+    StreamKey key;
     system_random_bytes(key.data(), key.size());
-    std::array<HashJob, labels.size()> jobs;
-    const size_t quarter = (bytes + 3) / 4;
-    for (size_t i = 0; i < jobs.size(); ++i) {
-        const size_t share = std::min(quarter, bytes - i * quarter);
-        jobs[i] = {shake256, out + i * quarter, share, {key.data(), key.size()}, {&labels[i], 1}};
-    }
-    RS_ON_BACKEND(backend, hash_all)(jobs.data(), jobs.size());
+    RS_ON_BACKEND(backend, keystream)(out, bytes, key);
     wipe(key.data(), key.size());
-    wipe_stack(hash_stack_bytes);
+    wipe_stack(keystream_stack_bytes);
 }
 
 } // namespace ringspark

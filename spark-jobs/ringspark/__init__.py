@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 # Each name loads on first use, so that Ring never imports pyspark and the command starts quickly.
 _EXPORTS = {
+    "Kem": "_kem",
     "NotInvertibleError": "_native",
     "Ring": "_ring",
     "attach": "_session",
@@ -13,6 +14,7 @@ _EXPORTS = {
 }
 
 if TYPE_CHECKING:
+    from ringspark._kem import Kem as Kem
     from ringspark._native import NotInvertibleError as NotInvertibleError
     from ringspark._native import backend as backend
     from ringspark._ring import Ring as Ring

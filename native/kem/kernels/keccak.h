@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kem/hash.h"
 #include "lanes_keccak.h"
 
 namespace ringspark::RS_ISA::keccak {
@@ -37,66 +38,86 @@ constexpr std::array<int, state_words> rotations = [] {
     return offsets;
 }();
 
-template <int bits, class Word> [[gnu::always_inline]] inline Word rotated(Word word) {
-    if constexpr (bits == 0) {
-        return word;
-    } else if constexpr (sizeof(Word) == sizeof(uint64_t)) {
-        return word << bits | word >> (64 - bits);
-    } else {
-        return rotate_left<bits>(word);
-    }
-}
-
-// Word (x, y) after theta, rho and pi.
-template <int x, int y, class Word>
-[[gnu::always_inline]] inline Word moved(const Word *in, const Word *theta) {
-    constexpr int column = (x + 3 * y) % 5;
-    return rotated<rotations[column + 5 * x]>(in[column + 5 * x] ^ theta[column]);
-}
-
-// One row of a round's output. It also sums the columns, which the next round starts from.
-template <int y, class Word>
-[[gnu::always_inline]] inline void row(Word *out, Word *parity, const Word *in, const Word *theta,
-                                       uint64_t constant) {
-    const Word b[5] = {moved<0, y>(in, theta), moved<1, y>(in, theta), moved<2, y>(in, theta),
-                       moved<3, y>(in, theta), moved<4, y>(in, theta)};
-#pragma GCC unroll 5
-    for (int x = 0; x < 5; ++x) {
-        Word word = b[x] ^ (~b[(x + 1) % 5] & b[(x + 2) % 5]);
-        if (x == 0 && y == 0) {
-            word ^= constant;
+// Plain shifts become one instruction where the CPU can rotate; elsewhere the backend knows best.
+template <class Word, bool cpu_rotates> struct Permutation {
+    template <int bits> [[gnu::always_inline]] static Word rotated(Word word) {
+        if constexpr (bits == 0) {
+            return word;
+        } else if constexpr (cpu_rotates) {
+            return word << bits | word >> (64 - bits);
+        } else {
+            return rotate_left<bits>(word);
         }
-        out[x + 5 * y] = word;
-        parity[x] = y == 0 ? word : parity[x] ^ word;
     }
-}
 
-template <class Word>
-[[gnu::always_inline]] inline void round(Word *out, Word *parity, const Word *in,
-                                         uint64_t constant) {
-    Word theta[5];
+    // Word (x, y) after theta, rho and pi.
+    template <int x, int y>
+    [[gnu::always_inline]] static Word moved(const Word *in, const Word *theta) {
+        constexpr int column = (x + 3 * y) % 5;
+        return rotated<rotations[column + 5 * x]>(in[column + 5 * x] ^ theta[column]);
+    }
+
+    // One row of a round's output. It also sums the columns, which the next round starts from.
+    template <int y>
+    [[gnu::always_inline]] static void row(Word *out, Word *parity, const Word *in,
+                                           const Word *theta, uint64_t constant) {
+        const Word b[5] = {moved<0, y>(in, theta), moved<1, y>(in, theta), moved<2, y>(in, theta),
+                           moved<3, y>(in, theta), moved<4, y>(in, theta)};
 #pragma GCC unroll 5
-    for (int x = 0; x < 5; ++x) {
-        theta[x] = parity[(x + 4) % 5] ^ rotated<1>(parity[(x + 1) % 5]);
+        for (int x = 0; x < 5; ++x) {
+            Word word = b[x] ^ (~b[x < 4 ? x + 1 : 0] & b[x < 3 ? x + 2 : x - 3]);
+            if (x == 0 && y == 0) {
+                word ^= constant;
+            }
+            out[x + 5 * y] = word;
+            parity[x] = y == 0 ? word : parity[x] ^ word;
+        }
     }
-    row<0>(out, parity, in, theta, constant);
-    row<1>(out, parity, in, theta, constant);
-    row<2>(out, parity, in, theta, constant);
-    row<3>(out, parity, in, theta, constant);
-    row<4>(out, parity, in, theta, constant);
-}
 
+    [[gnu::always_inline]] static void round(Word *out, Word *parity, const Word *in,
+                                             uint64_t constant) {
+        const Word theta[5] = {parity[4] ^ rotated<1>(parity[1]), parity[0] ^ rotated<1>(parity[2]),
+            parity[1] ^ rotated<1>(parity[3]), parity[2] ^ rotated<1>(parity[4]), parity[3] ^ rotated<1>(parity[0])};
+        row<0>(out, parity, in, theta, constant);
+        row<1>(out, parity, in, theta, constant);
+        row<2>(out, parity, in, theta, constant);
+        row<3>(out, parity, in, theta, constant);
+        row<4>(out, parity, in, theta, constant);
+    }
+
+    [[gnu::always_inline]] static void run(Word *state) {
+        Word other[state_words];
+        Word parity[5];
+#pragma GCC unroll 5
+        for (int x = 0; x < 5; ++x) {
+            parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
+        }
+        for (size_t i = 0; i < rounds; i += 2) {
+            round(other, parity, state, round_constants[i]);
+            round(state, parity, other, round_constants[i + 1]);
+        }
+    }
+};
+
+#ifdef __AVX2__
+// The same four states, with rotations, three-input logic and twice the registers.
+[[gnu::target("avx512f,avx512vl"), gnu::noinline]] inline void permute_avx512(KeccakLanes *state) {
+    Permutation<KeccakLanes, true>::run(state);
+}
+#endif
+
+// Word is uint64_t or KeccakLanes.
 template <class Word> [[gnu::noinline]] void permute(Word *state) {
-    Word other[state_words];
-    Word parity[5];
-#pragma GCC unroll 5
-    for (int x = 0; x < 5; ++x) {
-        parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
+    constexpr bool is_scalar = sizeof(Word) == sizeof(uint64_t);
+#ifdef __AVX2__
+    if constexpr (!is_scalar) {
+        if (keccak_uses_avx512()) {
+            permute_avx512(state);
+            return;
+        }
     }
-    for (size_t i = 0; i < rounds; i += 2) {
-        round(other, parity, state, round_constants[i]);
-        round(state, parity, other, round_constants[i + 1]);
-    }
+#endif
+    Permutation<Word, is_scalar>::run(state);
 }
 
 } // namespace ringspark::RS_ISA::keccak
