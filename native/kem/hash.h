@@ -1,8 +1,10 @@
 // SHA-3 and SHAKE (FIPS 202), several messages at once.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "ntt/backend.h"
 
@@ -36,6 +38,22 @@ struct HashJob {
 // falls free, so listing the longest first keeps the lanes full. Time depends on lengths alone.
 // It leaves its state on the stack: see wipe_stack.
 RS_PER_BACKEND(void hash_all(const HashJob *jobs, size_t count))
+
+// Jobs gathered for one call of a backend's hash_all.
+template <size_t Capacity> class HashJobs {
+  public:
+    void add(const HashJob &job) {
+        assert(count_ < Capacity);
+        jobs_[count_++] = job;
+    }
+    void run(void (*hash_all)(const HashJob *, size_t)) {
+        hash_all(jobs_, std::exchange(count_, 0));
+    }
+
+  private:
+    HashJob jobs_[Capacity];
+    size_t count_ = 0;
+};
 
 constexpr size_t hash_stack_bytes = 6 << 10;
 

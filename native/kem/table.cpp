@@ -5,13 +5,13 @@
 namespace ringspark {
 
 // Each is defined by a file in kernels/.
-// RS_PER_BACKEND(SchemeFamily mlkem_schemes())
+RS_PER_BACKEND(SchemeFamily mlkem_schemes())
 
 namespace {
 
-std::vector<SchemeFamily> families([[maybe_unused]] Backend backend) {
+std::vector<SchemeFamily> families(Backend backend) {
     return {
-        // RS_ON_BACKEND(backend, mlkem_schemes)(),
+        RS_ON_BACKEND(backend, mlkem_schemes)(),
     };
 }
 

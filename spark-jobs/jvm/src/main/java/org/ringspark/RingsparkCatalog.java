@@ -9,6 +9,7 @@ import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.ringspark.core.Definition;
 import org.ringspark.core.RuntimeFunctions;
+import org.ringspark.kem.KemFunctions;
 
 /** The SQL functions. Set {@code spark.sql.catalog.ringspark} to this class to get them. */
 public final class RingsparkCatalog implements FunctionCatalog {
@@ -16,6 +17,7 @@ public final class RingsparkCatalog implements FunctionCatalog {
 
   static {
     FUNCTIONS.addAll(RuntimeFunctions.ALL);
+    FUNCTIONS.addAll(KemFunctions.ALL);
   }
 
   private String name;
