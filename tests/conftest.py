@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 
 import pytest
+
+from frames import Frames
 from sessions import classic_session, connect_session
 
 VECTORS = Path(os.environ.get("RINGSPARK_VECTORS") or Path(__file__).parents[2] / "shared/vectors")
@@ -26,6 +28,11 @@ def spark(tmp_path_factory):
     """One session for the whole run. RINGSPARK_TEST_SPARK=connect makes it a Connect session."""
     with SESSIONS[MODE](tmp_path_factory.mktemp("spark")) as session:
         yield session
+
+
+@pytest.fixture(scope="session")
+def frames(spark, tmp_path_factory):
+    return Frames(spark, tmp_path_factory.mktemp("frames"))
 
 
 @pytest.fixture(scope="session")

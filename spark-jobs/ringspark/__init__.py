@@ -11,9 +11,11 @@ _EXPORTS = {
     "attach": "_session",
     "backend": "_native",
     "configure": "_session",
+    "multiply": "_dataframe",
 }
 
 if TYPE_CHECKING:
+    from ringspark._dataframe import multiply as multiply
     from ringspark._kem import Kem as Kem
     from ringspark._native import NotInvertibleError as NotInvertibleError
     from ringspark._native import backend as backend

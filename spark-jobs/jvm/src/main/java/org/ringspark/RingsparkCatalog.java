@@ -10,6 +10,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.ringspark.core.Definition;
 import org.ringspark.core.RuntimeFunctions;
 import org.ringspark.kem.KemFunctions;
+import org.ringspark.ring.RingFunctions;
 
 /** The SQL functions. Set {@code spark.sql.catalog.ringspark} to this class to get them. */
 public final class RingsparkCatalog implements FunctionCatalog {
@@ -18,6 +19,7 @@ public final class RingsparkCatalog implements FunctionCatalog {
   static {
     FUNCTIONS.addAll(RuntimeFunctions.ALL);
     FUNCTIONS.addAll(KemFunctions.ALL);
+    FUNCTIONS.addAll(RingFunctions.ALL);
   }
 
   private String name;

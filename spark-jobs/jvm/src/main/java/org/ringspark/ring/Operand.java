@@ -1,0 +1,187 @@
+package org.ringspark.ring;
+
+import java.io.Serializable;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.Platform;
+import org.ringspark.core.Arguments;
+import org.ringspark.core.Scratch;
+import org.ringspark.core.Status;
+import org.ringspark.core.UserError;
+
+/**
+ * One argument that holds polynomials: checks its values and packs them into scratch memory.
+ *
+ * <p>Spark tells a function neither the name nor the metadata of a column, but it does tell those
+ * of a struct's fields. So an operand may come as {@code struct(column)}, and then errors name the
+ * column and its ring tag is checked.
+ */
+record Operand(String place, DataType type, Shape shape, Encoding encoding, RingTag tag)
+    implements Serializable {
+
+  static Operand bind(Arguments arguments, int index, Shape shape) {
+    String place =
+        "the " + (index == 0 ? "first" : "second") + " argument of " + arguments.function().name();
+    DataType type = arguments.type(index);
+    RingTag tag = null;
+    if (type instanceof StructType struct && struct.size() == 1) {
+      StructField field = struct.fields()[0];
+      type = field.dataType();
+      tag = RingTag.of(field.metadata());
+      if (!field.name().equals("col1")) { // Spark's name for an unnamed expression
+        place = "column \"" + field.name() + "\"";
+      }
+    }
+    DataType polynomial = type;
+    int missing = shape.depth();
+    for (; missing > 0 && polynomial instanceof ArrayType array; missing--) {
+      polynomial = array.elementType();
+    }
+    Encoding encoding = Encoding.of(polynomial).orElse(null);
+    if (encoding == null || (missing > 0 && encoding == Encoding.PACKED)) {
+      throw arguments.refuse(place + " must be " + shape.description + ", not " + type.sql());
+    }
+    return new Operand(place, type, shape, encoding, encoding == Encoding.PACKED ? tag : null);
+  }
+
+  boolean packed() {
+    return encoding == Encoding.PACKED;
+  }
+
+  /** The value itself, out of its struct if it came in one. */
+  Object unwrap(Object argument) {
+    if (argument instanceof InternalRow struct) {
+      return struct.isNullAt(0) ? null : struct.get(0, type);
+    }
+    return argument;
+  }
+
+  /**
+   * Packed coefficients are not compared with q here: the arithmetic does that as it reads them.
+   */
+  Polynomials load(Scratch scratch, Plan plan, Object value) {
+    if (tag != null) {
+      tag.require(plan, place);
+    }
+    return switch (shape) {
+      case POLYNOMIAL -> {
+        Polynomials one = Polynomials.allocate(scratch, plan, 1, 1);
+        store(one, 0, value);
+        yield one;
+      }
+      case VECTOR -> {
+        ArrayData vector = (ArrayData) value;
+        Polynomials all = Polynomials.allocate(scratch, plan, 1, vector.numElements());
+        storeRow(all, 0, vector);
+        yield all;
+      }
+      case MATRIX -> loadMatrix(scratch, plan, (ArrayData) value);
+    };
+  }
+
+  /** Throws if a packed coefficient is q or more, saying which. */
+  void requireInRange(Polynomials loaded) {
+    Plan plan = loaded.plan();
+    try (Scratch scratch = Scratch.open()) {
+      long firstBad = scratch.allocate(Long.BYTES);
+      long coefficients = (long) loaded.count() * plan.n();
+      int status = NativeRings.rs_check(plan.handle(), loaded.address(), coefficients, firstBad);
+      if (status == Status.RANGE) {
+        long index = Scratch.readLong(firstBad);
+        throw refuse(
+            loaded,
+            (int) (index / plan.n()),
+            "packed coefficient %d is not below q = %s. That usually means signed data or the wrong ring."
+                .formatted(index % plan.n(), plan.q()));
+      }
+      Status.check(status, place);
+    }
+  }
+
+  private Polynomials loadMatrix(Scratch scratch, Plan plan, ArrayData matrix) {
+    int rows = matrix.numElements();
+    int columns = rows == 0 ? 0 : row(matrix, 0).numElements();
+    Polynomials all = Polynomials.allocate(scratch, plan, rows, columns);
+    for (int index = 0; index < rows; index++) {
+      ArrayData row = row(matrix, index);
+      if (row.numElements() != columns) {
+        throw UserError.of(
+            "%s: matrix row %d has %d polynomials, but row 0 has %d"
+                .formatted(place, index, row.numElements(), columns));
+      }
+      storeRow(all, index * columns, row);
+    }
+    return all;
+  }
+
+  private ArrayData row(ArrayData matrix, int index) {
+    if (matrix.isNullAt(index)) {
+      throw UserError.of(place + ": matrix row " + index + " is null");
+    }
+    return matrix.getArray(index);
+  }
+
+  private void storeRow(Polynomials into, int first, ArrayData row) {
+    for (int index = 0; index < into.columns(); index++) {
+      if (row.isNullAt(index)) {
+        throw refuse(into, first + index, "it is null. Only a whole value may be null.");
+      }
+      store(into, first + index, packed() ? row.getBinary(index) : row.getArray(index));
+    }
+  }
+
+  private void store(Polynomials into, int index, Object polynomial) {
+    if (!(polynomial instanceof byte[] bytes)) {
+      storeList(into, index, (ArrayData) polynomial);
+      return;
+    }
+    Plan plan = into.plan();
+    if (bytes.length != plan.packedBytes()) {
+      throw refuse(
+          into,
+          index,
+          "got %d bytes, but %s needs %d (%d coefficients of %d bytes). Is it another ring's data?"
+              .formatted(bytes.length, plan.name(), plan.packedBytes(), plan.n(), plan.width()));
+    }
+    Scratch.write(into.addressOf(index), bytes);
+  }
+
+  private void storeList(Polynomials into, int index, ArrayData list) {
+    Plan plan = into.plan();
+    int length = list.numElements();
+    if (length > plan.n()) {
+      throw refuse(
+          into,
+          index,
+          "got %d coefficients, but %s has only %d".formatted(length, plan.name(), plan.n()));
+    }
+    try (Scratch scratch = Scratch.open()) {
+      long values = scratch.allocate((long) length * Long.BYTES);
+      for (int i = 0; i < length; i++) {
+        if (list.isNullAt(i)) {
+          throw refuse(into, index, "coefficient " + i + " is null. Use 0 for a missing term.");
+        }
+        Platform.putLong(null, values + (long) i * Long.BYTES, encoding.coefficient(list, i));
+      }
+      long out = into.addressOf(index);
+      Status.check(NativeRings.rs_reduce(plan.handle(), out, values, Long.BYTES, 1, length), place);
+      long filled = (long) length * plan.width();
+      Platform.setMemory(out + filled, (byte) 0, plan.packedBytes() - filled);
+    }
+  }
+
+  private IllegalArgumentException refuse(Polynomials all, int index, String why) {
+    String which =
+        switch (shape) {
+          case POLYNOMIAL -> "";
+          case VECTOR -> ", polynomial " + index;
+          case MATRIX ->
+              ", polynomial [%d][%d]".formatted(index / all.columns(), index % all.columns());
+        };
+    return UserError.of(place + which + ": " + why);
+  }
+}
