@@ -43,10 +43,10 @@ size_t first_out_of_range(const Ring &ring, const uint8_t *packed, size_t count)
         // Good data is the rule, so first take a pass with no exit, which vectorises.
         uint16_t any_bad = 0;
         for (size_t i = 0; i < count; ++i) {
-            any_bad |= mod.in_range(mod.load(packed, i)) ? 0 : 1;
+            any_bad |= mod.in_range(packed, i) ? 0 : 1;
         }
         size_t index = any_bad == 0 ? count : 0;
-        while (index < count && mod.in_range(mod.load(packed, index))) {
+        while (index < count && mod.in_range(packed, index)) {
             ++index;
         }
         return index;

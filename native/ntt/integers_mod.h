@@ -27,7 +27,9 @@ template <class Word> class WordsMod {
     Value from_natural(const Natural &x) const { return static_cast<Word>(x.word()); }
     Natural to_natural(Value x) const { return x; }
 
-    bool in_range(Value x) const { return x <= largest_; }
+    bool in_range(const uint8_t *packed, size_t index) const {
+        return load(packed, index) <= largest_;
+    }
 
     // q itself may not fit a word, so these speak of q - 1 and let sums wrap.
     Value add(Value x, Value y) const {
@@ -91,10 +93,13 @@ class WideMod {
         return Natural(std::vector<uint64_t>(x.begin(), x.end()));
     }
 
-    bool in_range(const Value &x) const { return !words_less(largest_.data(), x.data(), words_); }
+    bool in_range(const uint8_t *packed, size_t index) const {
+        const auto top = load_unaligned<uint64_t>(packed + 8 * ((index + 1) * words_ - 1));
+        return top < largest_[words_ - 1] || !exceeds_largest(load(packed, index));
+    }
 
     Value add(Value x, const Value &y) const {
-        if (add_words(x.data(), y.data(), words_) != 0 || !in_range(x)) {
+        if (add_words(x.data(), y.data(), words_) != 0 || exceeds_largest(x)) {
             subtract_words(x.data(), q_.data(), words_);
         }
         return x;
@@ -133,6 +138,10 @@ class WideMod {
     static Value reduce(uint64_t x) { return {x}; }
 
   private:
+    bool exceeds_largest(const Value &x) const {
+        return words_less(largest_.data(), x.data(), words_);
+    }
+
     size_t words_;
     size_t q_words_; // one more than words_ when q is a power of 2^64
     Value largest_;

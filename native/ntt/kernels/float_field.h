@@ -37,16 +37,19 @@ inline bool within(F64 x, double bound) {
     return std::all_of(lanes.begin(), lanes.end(), [=](double v) { return std::abs(v) <= bound; });
 }
 
+constexpr double rounding_shift = 0x1.8p52;
+
 // The nearest integer to a * b, for |a * b| < 2^51.
 RS_INLINE F64 rounded_product(F64 a, F64 b) {
-    const F64 shift = F64::all(0x1.8p52);
+    const F64 shift = F64::all(rounding_shift);
     return mul_add(a, b, shift) - shift;
 }
 
 template <Headroom headroom> class FloatField {
   public:
     explicit FloatField(double prime)
-        : prime_(prime), p_(F64::all(prime)), reciprocal_(F64::all(1 / prime)) {}
+        : prime_(prime), p_(F64::all(prime)), reciprocal_(F64::all(1 / prime)),
+          shifted_p_(F64::all(rounding_shift * prime)) {}
 
     bool within_primes(F64 x, double primes) const { return within(x, primes * prime_); }
 
@@ -55,12 +58,17 @@ template <Headroom headroom> class FloatField {
 
     RS_INLINE F64 multiply(F64 x, FloatFactor w) const {
         assert(within(x * w.ratio, 0x1p51));
-        const F64 k = rounded_product(x, w.ratio);
-        if constexpr (headroom == Headroom::products) {
-            assert(within(x * w.value, 0x1.fp52));
-            return mul_subtract_from(k, p_, x * w.value);
+        if constexpr (headroom != Headroom::products) {
+            return exact_difference(x, w.value, rounded_product(x, w.ratio), p_);
         } else {
-            return exact_difference(x, w.value, k, p_);
+            assert(within(x * w.value, 0x1.fp52));
+            if constexpr (F64::fused) {
+                // shift * p - (k + shift) * p is -k * p exactly, which saves removing the shift.
+                const F64 shifted_k = mul_add(x, w.ratio, F64::all(rounding_shift));
+                return mul_add(x, w.value, mul_subtract_from(shifted_k, p_, shifted_p_));
+            } else {
+                return mul_subtract_from(rounded_product(x, w.ratio), p_, x * w.value);
+            }
         }
     }
 
@@ -84,6 +92,7 @@ template <Headroom headroom> class FloatField {
     double prime_;
     F64 p_;
     F64 reciprocal_;
+    F64 shifted_p_;
 };
 
 } // namespace ringspark::RS_ISA

@@ -43,32 +43,26 @@ class FloatMultiplier : public Multiplier {
         return reinterpret_cast<const F64 *>(prepared);
     }
 
-    // The common widths are checked here, where the compiler may use this backend's vectors.
+    // Words are checked here, where the compiler may use this backend's vectors.
     bool in_range(const uint8_t *a) const {
         switch (ring_.coefficient_bytes) {
+        case 2:
+            return !any_above<uint16_t>(a);
         case 4:
-            return largest_word<uint32_t>(a) <= ring_.largest.word();
+            return !any_above<uint32_t>(a);
         case 8:
-            return !any_above(a, ring_.largest.word());
+            return !any_above<uint64_t>(a);
         default:
             return all_in_range(ring_, a, ring_.n);
         }
     }
 
   private:
-    template <class Word> Word largest_word(const uint8_t *a) const {
-        Word largest = 0;
+    template <class Word> bool any_above(const uint8_t *a) const {
+        const auto largest = static_cast<Word>(ring_.largest.word());
+        Word any = 0;
         for (size_t i = 0; i < ring_.n; ++i) {
-            largest = std::max(largest, load_unaligned<Word>(a + i * sizeof(Word)));
-        }
-        return largest;
-    }
-
-    // No backend has a maximum of 64-bit lanes.
-    bool any_above(const uint8_t *a, uint64_t largest) const {
-        uint64_t any = 0;
-        for (size_t i = 0; i < ring_.n; ++i) {
-            any |= load_unaligned<uint64_t>(a + 8 * i) > largest ? UINT64_MAX : 0;
+            any |= load_unaligned<Word>(a + i * sizeof(Word)) > largest ? ~Word{0} : 0;
         }
         return any != 0;
     }

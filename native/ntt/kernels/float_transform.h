@@ -177,7 +177,7 @@ template <Headroom headroom> class FloatTransform {
     }
 
     // Two layers on `count` neighbouring nodes of `size` vectors each, from `node` rightwards.
-    void split_nodes(F64 *x, size_t size, size_t node, size_t count) const {
+    RS_INLINE void split_nodes(F64 *x, size_t size, size_t node, size_t count) const {
         const Field field = field_;
         const double *roots = roots_.lanes.data();
         const auto root = [&](size_t at) { return field.factor(F64::load(roots + 4 * at)); };
@@ -193,7 +193,7 @@ template <Headroom headroom> class FloatTransform {
     }
 
     // The reverse. `mirror` is the first node's mirror image, and so runs leftwards.
-    void merge_nodes(F64 *x, size_t size, size_t mirror, size_t count) const {
+    RS_INLINE void merge_nodes(F64 *x, size_t size, size_t mirror, size_t count) const {
         const Field field = field_;
         const double *roots = roots_.lanes.data();
         const auto root = [&](size_t at) {
@@ -216,10 +216,16 @@ template <Headroom headroom> class FloatTransform {
             split_subtrees(x + size * count / 2, size, node + count / 2, count / 2);
             return;
         }
-        split_nodes(x, size, node, count);
-        if (size > 4) {
-            split_subtrees(x, size / 4, 4 * node, 4 * count);
+        // The two lowest passes are inlined with constant sizes, which removes their inner loops.
+        if (size == 4) {
+            return split_nodes(x, 4, node, count);
         }
+        if (size == 16) {
+            split_nodes(x, 16, node, count);
+        } else {
+            split_nodes(x, size, node, count);
+        }
+        split_subtrees(x, size / 4, 4 * node, 4 * count);
     }
 
     void merge_subtrees(F64 *x, size_t size, size_t mirror, size_t count) const {
@@ -228,10 +234,15 @@ template <Headroom headroom> class FloatTransform {
             merge_subtrees(x + size * count / 2, size, mirror - count / 2, count / 2);
             return;
         }
-        if (size > 4) {
-            merge_subtrees(x, size / 4, 4 * mirror + 3, 4 * count);
+        if (size == 4) {
+            return merge_nodes(x, 4, mirror, count);
         }
-        merge_nodes(x, size, mirror, count);
+        merge_subtrees(x, size / 4, 4 * mirror + 3, 4 * count);
+        if (size == 16) {
+            merge_nodes(x, 16, mirror, count);
+        } else {
+            merge_nodes(x, size, mirror, count);
+        }
     }
 
     const FloatRoots &roots_;

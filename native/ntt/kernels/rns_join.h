@@ -128,36 +128,59 @@ class RnsJoiner {
             assert(within(k - rounded_product(k, F64::all(1)), 0.26));
             store_digits(digits[fields_.size()], i, rounded_product(k, F64::all(1)));
         }
-        for (size_t i = 0; i < rns_run; ++i) {
+        for (size_t i = 0; i < rns_run; i += abreast) {
             weigh(out + i * ring_.coefficient_bytes, digits.data(), i);
+        }
+    }
+
+    // Coefficients weighed together: they share each weight's load, and their carries overlap.
+    static constexpr size_t abreast = 4;
+    using Sums = std::array<uint128, abreast>;
+
+    // The next word up of each sum: its carry, plus digits times one word of each weight.
+    RS_INLINE static void next_column(Sums &sums, const Words *digits, size_t first,
+                                      const uint64_t *weights, size_t count) {
+        RS_UNROLL
+        for (uint128 &sum : sums) {
+            sum >>= 64;
+        }
+        for (size_t d = 0; d < count; ++d) {
+            RS_UNROLL
+            for (size_t i = 0; i < abreast; ++i) {
+                sums[i] += uint128{digits[d][first + i]} * weights[d];
+            }
         }
     }
 
     // The digits sum to less than 2^56, so no column overflows, and the quotient by q that the
     // fractions give is short by less than 1 + 2^-8. It becomes one more digit, of weight -q.
-    void weigh(uint8_t *out, Words *digits, size_t i) const {
-        const auto column = [&](const uint64_t *weights, size_t count, uint128 sum) {
-            for (size_t d = 0; d < count; ++d) {
-                sum += uint128{digits[d][i]} * weights[d];
-            }
-            return sum;
-        };
-        digits[digits_][i] =
-            static_cast<uint64_t>(column(base_.weight_fractions.data(), digits_, 0) >> 64);
+    void weigh(uint8_t *out, Words *digits, size_t first) const {
+        const size_t words = words_;
+        uint64_t *quotients = &digits[digits_][first];
+        Sums sums{};
+        next_column(sums, digits, first, base_.weight_fractions.data(), digits_);
+        for (size_t i = 0; i < abreast; ++i) {
+            quotients[i] = static_cast<uint64_t>(sums[i] >> 64);
+        }
 
-        std::array<uint64_t, max_words + 1> value;
-        uint128 sum = 0;
-        for (size_t w = 0; w < words_; ++w) {
-            sum = column(&weight_words_[w * (digits_ + 1)], digits_ + 1, sum >> 64);
-            value[w] = static_cast<uint64_t>(sum);
+        std::array<std::array<uint64_t, max_words + 1>, abreast> values;
+        sums = {};
+        for (size_t w = 0; w < words; ++w) {
+            next_column(sums, digits, first, &weight_words_[w * (digits_ + 1)], digits_ + 1);
+            for (size_t i = 0; i < abreast; ++i) {
+                values[i][w] = static_cast<uint64_t>(sums[i]);
+            }
         }
-        value[words_] =
-            static_cast<uint64_t>(sum >> 64) + digits[digits_][i] * weight_words_.back();
-        if (!words_less(value.data(), q_.data(), words_ + 1)) {
-            subtract_words(value.data(), q_.data(), words_ + 1);
+        for (size_t i = 0; i < abreast; ++i) {
+            uint64_t *value = values[i].data();
+            value[words] =
+                static_cast<uint64_t>(sums[i] >> 64) + quotients[i] * weight_words_.back();
+            if (!words_less(value, q_.data(), words + 1)) {
+                subtract_words(value, q_.data(), words + 1);
+            }
+            assert(words_less(value, q_.data(), words + 1));
+            std::memcpy(out + 8 * words * i, value, 8 * words);
         }
-        assert(words_less(value.data(), q_.data(), words_ + 1));
-        std::memcpy(out, value.data(), ring_.coefficient_bytes);
     }
 
     const Ring &ring_;

@@ -41,17 +41,28 @@ class RnsSplitter {
         }
     }
 
-    // Inlined so that a constant width lets the loop vectorise.
-    RS_INLINE void cut_words(Run *limbs, const uint8_t *run, size_t width) const {
+    static constexpr uint64_t limb_mask = (uint64_t{1} << 8 * limb_bytes) - 1;
+
+    static void cut_word(Run *limbs, const uint8_t *run) {
+        std::array<std::array<uint64_t, rns_run>, 2> words;
+        for (size_t i = 0; i < rns_run; ++i) {
+            const auto word = load_unaligned<uint64_t>(run + 8 * i);
+            words[0][i] = word & limb_mask;
+            words[1][i] = word >> 8 * limb_bytes;
+        }
+        widen<uint64_t>(limbs[0], reinterpret_cast<const uint8_t *>(words[0].data()));
+        widen<uint64_t>(limbs[1], reinterpret_cast<const uint8_t *>(words[1].data()));
+    }
+
+    void cut_words(Run *limbs, const uint8_t *run) const {
+        const size_t width = ring_.coefficient_bytes;
         for (size_t j = 0; j < base_.limbs; ++j) {
             const size_t offset = std::min(j * limb_bytes, width - 8); // never past the end
             const size_t shift = 8 * (j * limb_bytes - offset);
-            std::array<uint64_t, rns_run> words;
             for (size_t i = 0; i < rns_run; ++i) {
-                words[i] = load_unaligned<uint64_t>(run + i * width + offset) >> shift &
-                           ((uint64_t{1} << 8 * limb_bytes) - 1);
+                const auto word = load_unaligned<uint64_t>(run + i * width + offset);
+                limbs[j][i] = static_cast<double>(static_cast<int64_t>(word >> shift & limb_mask));
             }
-            widen<uint64_t>(limbs[j], reinterpret_cast<const uint8_t *>(words.data()));
         }
     }
 
@@ -62,9 +73,9 @@ class RnsSplitter {
         case 4:
             return widen<uint32_t>(limbs[0], run);
         case 8:
-            return cut_words(limbs, run, 8);
+            return cut_word(limbs, run);
         default:
-            return cut_words(limbs, run, ring_.coefficient_bytes);
+            return cut_words(limbs, run);
         }
     }
 
