@@ -11,11 +11,17 @@ _EXPORTS = {
     "attach": "_session",
     "backend": "_native",
     "configure": "_session",
+    "decrypt": "_encryption.api",
+    "encrypt": "_encryption.api",
     "multiply": "_dataframe",
+    "rewrap": "_encryption.api",
 }
 
 if TYPE_CHECKING:
     from ringspark._dataframe import multiply as multiply
+    from ringspark._encryption.api import decrypt as decrypt
+    from ringspark._encryption.api import encrypt as encrypt
+    from ringspark._encryption.api import rewrap as rewrap
     from ringspark._kem import Kem as Kem
     from ringspark._native import NotInvertibleError as NotInvertibleError
     from ringspark._native import backend as backend

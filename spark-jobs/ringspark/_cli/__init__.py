@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from ringspark._cli import cluster, info, serve
+from ringspark._cli import cluster, info, keygen, serve
 from ringspark._cli.failures import run_reporting_failures
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.callback()(info.version_option)
 app.command()(info.info)
+app.command()(keygen.keygen)
 app.command()(serve.serve)
 app.add_typer(cluster.app, name="cluster")
 

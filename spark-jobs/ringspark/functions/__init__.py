@@ -3,6 +3,7 @@
 They need a session prepared by `ringspark.configure` or `ringspark.attach`.
 """
 
+from ringspark.functions._hpke import seal, unseal
 from ringspark.functions._kem import kem_decapsulate, kem_encapsulate, kem_keygen
 from ringspark.functions._rings import (
     add,
@@ -38,7 +39,9 @@ __all__ = [
     "multiply_each",
     "ntt",
     "pack",
+    "seal",
     "subtract",
     "try_inverse",
     "unpack",
+    "unseal",
 ]

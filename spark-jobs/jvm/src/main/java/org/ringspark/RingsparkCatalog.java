@@ -9,6 +9,7 @@ import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.ringspark.core.Definition;
 import org.ringspark.core.RuntimeFunctions;
+import org.ringspark.encrypt.EncryptionFunctions;
 import org.ringspark.kem.KemFunctions;
 import org.ringspark.ring.RingFunctions;
 
@@ -20,6 +21,7 @@ public final class RingsparkCatalog implements FunctionCatalog {
     FUNCTIONS.addAll(RuntimeFunctions.ALL);
     FUNCTIONS.addAll(KemFunctions.ALL);
     FUNCTIONS.addAll(RingFunctions.ALL);
+    FUNCTIONS.addAll(EncryptionFunctions.ALL);
   }
 
   private String name;

@@ -1,0 +1,108 @@
+package org.ringspark.encrypt;
+
+import static org.ringspark.encrypt.Bytes.utf8;
+
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * Single-shot HPKE (RFC 9180) in base mode, for one thread. A message is the encapsulated key, the
+ * ciphertext and the tag; the associated data is empty.
+ */
+final class Hpke {
+  private static final int HKDF_SHA256 = 0x0001;
+  private static final int AES_256_GCM = 0x0002;
+  private static final byte[] EMPTY = {};
+  private static final byte[] NO_SALT = new byte[32];
+  private static final byte[] PROTOCOL = utf8("HPKE-v1HPKE");
+  private static final byte[] PSK_ID_HASH = utf8("psk_id_hash");
+  private static final byte[] INFO_HASH = utf8("info_hash");
+  private static final byte[] SECRET = utf8("secret");
+  private static final byte[] KEY = utf8("key");
+  private static final byte[] BASE_NONCE = utf8("base_nonce");
+
+  private final Gcm gcm = new Gcm();
+  private final Sink noAssociatedData = new Sink();
+  private final Sink input = new Sink();
+  private final Mac hmac;
+
+  // The key schedule's context depends on the suite and info alone, which seldom change.
+  private Suite suite;
+  private byte[] info;
+  private byte[] context;
+
+  private record Schedule(SecretKeySpec key, byte[] nonce) {}
+
+  Hpke() {
+    try {
+      hmac = Mac.getInstance("HmacSHA256");
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("this JDK lacks HMAC-SHA256", e);
+    }
+  }
+
+  byte[] seal(Recipient recipient, byte[] info, Sink plaintext) {
+    Recipient.Encapsulation sent = recipient.encapsulate();
+    Schedule schedule = schedule(recipient.suite, sent.sharedSecret(), info);
+    int prefix = sent.encapsulated().length;
+    byte[] message = gcm.seal(schedule.key, schedule.nonce, noAssociatedData, plaintext, prefix);
+    System.arraycopy(sent.encapsulated(), 0, message, 0, prefix);
+    return message;
+  }
+
+  /** Returns null if the message is not authentic. */
+  byte[] open(Identity identity, byte[] info, byte[] message) {
+    int prefix = identity.suite.encapsulatedBytes;
+    if (message.length < prefix + Gcm.TAG_BYTES) {
+      throw new Refusal(
+          "truncated: an HPKE message of %s has at least %d bytes, not %d"
+              .formatted(identity.suite.title, prefix + Gcm.TAG_BYTES, message.length));
+    }
+    Schedule schedule = schedule(identity.suite, identity.decapsulate(message), info);
+    return gcm.open(schedule.key, schedule.nonce, noAssociatedData, message, prefix);
+  }
+
+  /** Zeroes the shared secret. */
+  private Schedule schedule(Suite wanted, byte[] sharedSecret, byte[] wantedInfo) {
+    if (wanted != suite || !Arrays.equals(wantedInfo, info)) {
+      suite = wanted;
+      info = wantedInfo.clone();
+      keyWith(NO_SALT);
+      context = Bytes.concat(new byte[1], extract(PSK_ID_HASH, EMPTY), extract(INFO_HASH, info));
+    }
+    keyWith(sharedSecret);
+    Arrays.fill(sharedSecret, (byte) 0);
+    keyWith(extract(SECRET, EMPTY));
+    return new Schedule(Gcm.key(expand(KEY, Gcm.KEY_BYTES)), expand(BASE_NONCE, Gcm.NONCE_BYTES));
+  }
+
+  /** LabeledExtract, salted with the current HMAC key. */
+  private byte[] extract(byte[] label, byte[] material) {
+    return mac(labeled(input.clear(), label).put(material));
+  }
+
+  /** LabeledExpand of the context, for lengths that need a single block. */
+  private byte[] expand(byte[] label, int length) {
+    Sink block = labeled(input.clear().put(length, 2), label).put(context).put(1, 1);
+    return Arrays.copyOf(mac(block), length);
+  }
+
+  private Sink labeled(Sink out, byte[] label) {
+    return out.put(PROTOCOL).put(suite.id, 2).put(HKDF_SHA256, 2).put(AES_256_GCM, 2).put(label);
+  }
+
+  private byte[] mac(Sink message) {
+    hmac.update(message.array(), 0, message.length());
+    return hmac.doFinal();
+  }
+
+  private void keyWith(byte[] key) {
+    try {
+      hmac.init(new SecretKeySpec(key, "HmacSHA256"));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

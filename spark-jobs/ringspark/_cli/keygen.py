@@ -1,0 +1,30 @@
+"""ringspark keygen"""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ringspark._cli.failures import bad_usage
+
+
+def keygen(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Writes NAME.pub and NAME.key.")],
+    scheme: Annotated[
+        str, typer.Option(metavar="S", help="MLKEM768-X25519, ML-KEM-768 or ML-KEM-1024.")
+    ] = "MLKEM768-X25519",
+) -> None:
+    """Make a key pair for encrypt and decrypt."""
+    from ringspark._encryption import keys
+
+    with bad_usage("--scheme"):
+        chosen = keys.scheme_named(scheme)
+    stem = re.sub(r"\.(key|pub)$", "", name)
+    if not stem or stem.endswith("/"):
+        raise typer.BadParameter("give the files a name, such as keys/team", param_hint="NAME")
+    public, private = Path(f"{stem}.pub"), Path(f"{stem}.key")
+    key_id = keys.write_key_pair(public, private, chosen)
+    print(f"Made {chosen.name} key {key_id}.")
+    print(f"{public}: public. Give it to whoever encrypts.")
+    print(f"{private}: private. Back it up, since nothing else can decrypt.")

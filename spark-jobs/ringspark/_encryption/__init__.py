@@ -1,0 +1,1 @@
+"""Column encryption with HPKE. The cryptography itself runs in the jar."""
