@@ -10,10 +10,15 @@ size_t packed_width(const Natural &largest) {
     return 8 * largest.words().size();
 }
 
+// Modulo 2 the two signs are one ring, which must have one formula.
+Wrap canonical_wrap(Wrap wrap, const Natural &q) {
+    return wrap == Wrap::cyclic && q == 2 ? Wrap::negacyclic : wrap;
+}
+
 } // namespace
 
 Ring::Ring(size_t degree, Natural modulus, Wrap wrap_rule)
-    : n(degree), q(std::move(modulus)), wrap(wrap_rule), largest(q - 1),
+    : n(degree), q(std::move(modulus)), wrap(canonical_wrap(wrap_rule, q)), largest(q - 1),
       coefficient_bytes(packed_width(largest)), name(formula()) {}
 
 std::string Ring::formula() const {

@@ -11,3 +11,11 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(native_tests ${test_sources} ${objects})
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(native_tests PRIVATE googletest Threads::Threads)
+
+add_executable(ring_pipe ring_pipe.cpp ${objects})
+target_link_libraries(ring_pipe PRIVATE Threads::Threads)
+
+# Needs clang and the flags of build/sanitize, so make/native.mk builds it by name.
+add_executable(fuzz_ring_parser EXCLUDE_FROM_ALL fuzz_ring_parser.cpp ${objects})
+target_link_options(fuzz_ring_parser PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_ring_parser PRIVATE Threads::Threads)

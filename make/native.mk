@@ -1,0 +1,50 @@
+# The native library under sanitizers and emulators. Each build runs the GoogleTest suite, and
+# tests/arithmetic through native/tests/ring_pipe.
+CONFIGURE_TESTS := cmake -S . -G Ninja -DRINGSPARK_JAR=OFF -DRINGSPARK_TESTS=ON --log-level=WARNING
+SANITIZE_FLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+	-fno-sanitize-coverage=trace-cmp
+PARSER_FUZZ_RUNS ?= 100000
+
+# $(call test-build,BUILD,BACKENDS,EMULATOR): the build must find exactly these backends.
+define test-build
+	$(3) build/$(1)/native/tests/native_tests --gtest_brief=1
+	RINGSPARK_TEST_PIPE='$(3) build/$(1)/native/tests/ring_pipe' RINGSPARK_TEST_BACKENDS='$(2)' \
+		pytest -q tests/arithmetic
+endef
+
+.PHONY: build-sanitize build-x86 test-sanitize test-neon test-without-avx2 test-without-sse4 \
+	test-large-rings fuzz-ring-parser
+
+build-sanitize: $(VENV)/installed
+	$(CONFIGURE_TESTS) -B build/sanitize -DCMAKE_CXX_COMPILER=clang++ \
+		-DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG='$(SANITIZE_FLAGS)'
+	cmake --build build/sanitize --target native_tests ring_pipe
+
+build-x86: native
+	$(CONFIGURE_TESTS) -B build/release
+	cmake --build build/release --target native_tests ring_pipe
+	cmake -B build/release -DRINGSPARK_TESTS=OFF --log-level=WARNING
+
+test-sanitize: native build-sanitize ## Test with ASan, UBSan and the kernels' bound assertions (needs clang)
+	$(call test-build,sanitize,,)
+
+fuzz-ring-parser: build-sanitize ## Fuzz the ring-string parser under sanitizers
+	cmake --build build/sanitize --target fuzz_ring_parser
+	build/sanitize/native/tests/fuzz_ring_parser -seed=1 -runs=$(PARSER_FUZZ_RUNS) -max_len=400 \
+		-dict=native/tests/ring_parser.dict -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=build/sanitize/
+
+test-neon: native ## Test the NEON backend under emulation (needs g++-aarch64-linux-gnu, qemu-user)
+	$(CONFIGURE_TESTS) -B build/aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+		-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
+	cmake --build build/aarch64 --target native_tests ring_pipe
+	$(call test-build,aarch64,portable neon,qemu-aarch64 -L /usr/aarch64-linux-gnu)
+
+test-without-avx2: build-x86 ## Test dispatch on an emulated CPU that stops at SSE4 (needs qemu-user)
+	$(call test-build,release,portable sse,qemu-x86_64 -cpu Nehalem)
+
+test-without-sse4: build-x86 ## The same on the first x86-64 CPUs
+	$(call test-build,release,portable,qemu-x86_64 -cpu qemu64)
+
+test-large-rings: native ## Check the largest rings against python-flint
+	pytest -q -m slow tests/arithmetic
