@@ -30,7 +30,6 @@ std::optional<Ring> parse_or_refuse(std::string_view text) {
 
 } // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (const auto ring = parse_or_refuse({reinterpret_cast<const char *>(data), size})) {
         require(ring->n >= 1 && ring->n <= max_degree);
