@@ -2,6 +2,7 @@
 
 import ctypes
 import weakref
+from collections.abc import Callable
 from ctypes import c_char_p, c_int32, c_uint32, c_uint64, c_void_p
 from typing import Any
 
@@ -28,7 +29,7 @@ rs_subtract = declare("rs_subtract", *_TWO_OPERANDS, c_uint64)
 rs_dot = declare("rs_dot", *_TWO_OPERANDS, c_uint64, c_uint64)
 rs_matvec = declare("rs_matvec", *_TWO_OPERANDS, c_uint64, c_uint64, c_uint64)
 
-view_of_writable = (ctypes.c_char * 0).from_buffer
+view_of_writable: Callable[[Any], object] = (ctypes.c_char * 0).from_buffer
 
 
 def pointer(array: NDArray[Any]) -> object:
@@ -56,7 +57,7 @@ class Plan:
         weakref.finalize(self, _rs_plan_close, self.handle).atexit = False
         self.n: int = _rs_plan_degree(self.handle)
         self.width: int = _rs_plan_coefficient_bytes(self.handle)
-        self.packed_bytes = self.n * self.width
+        self.packed_bytes: int = self.n * self.width
         self.q = int(self._text("rs_plan_modulus"))
         self.name = self._text("rs_plan_name")
         self.formula = self._text("rs_plan_formula")

@@ -33,7 +33,7 @@ class Ring:
     def __init__(self, ring: str, *, kernel: str = "auto", backend: str | None = None) -> None:
         """`kernel` is "auto", "ntt" or "schoolbook"; `backend` forces an instruction set."""
         self._plan = Plan(ring, kernel, backend)
-        self._options = {"kernel": kernel, "backend": backend}
+        self._options: dict[str, Any] = {"kernel": kernel, "backend": backend}
         candidates = np.dtype(f"i{min(self._plan.width, 8)}"), coefficients.packed_dtype(self._plan)
         self._packed_layouts = frozenset(
             dtype for dtype in candidates if coefficients.is_packed_layout(self._plan, dtype)

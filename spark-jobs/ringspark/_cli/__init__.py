@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from ringspark._cli import cluster, info, keygen, serve
+from ringspark._cli import cluster, convert, demo, generate, info, keygen, multiply, serve
 from ringspark._cli.failures import run_reporting_failures
 
 app = typer.Typer(
@@ -18,7 +18,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(info.version_option)
+app.command()(demo.demo)
 app.command()(info.info)
+app.command()(generate.generate)
+app.command()(multiply.multiply)
+app.command()(convert.convert)
 app.command()(keygen.keygen)
 app.command()(serve.serve)
 app.add_typer(cluster.app, name="cluster")

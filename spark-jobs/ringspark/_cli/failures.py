@@ -21,6 +21,10 @@ class JobError(RuntimeError):
     """Spark did not start, or its job failed."""
 
 
+class TaskError(JobError):
+    """Spark started, and then failed at the work."""
+
+
 def run_reporting_failures(command: Callable[[], object], *, verbose: bool) -> int:
     try:
         with _unwinding_on_sigterm():

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from enum import Enum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -31,6 +32,38 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace OUT, once the new one is complete.")
 ]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show Spark's log and tracebacks.")]
+
+
+class Order(str, Enum):
+    ASCENDING = "ascending"
+    DESCENDING = "descending"
+
+
+class Notation(str, Enum):
+    LIST = "list"
+    EXPRESSION = "expression"
+
+
+_OPERAND_FILE = "A .npy file, or text with one polynomial a line, that holds operand"
+AFile = Annotated[str | None, typer.Option("--a-file", metavar="FILE", help=f"{_OPERAND_FILE} a.")]
+BFile = Annotated[str | None, typer.Option("--b-file", metavar="FILE", help=f"{_OPERAND_FILE} b.")]
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[IN] OUT",
+        help="The tables to read and write: .parquet, .jsonl, .json, .csv, .tsv or .npz. "
+        "An OUT of - is standard output.",
+    ),
+]
+InputOrder = Annotated[
+    Order, typer.Option("--order", help="Whether the input's lists start at the constant.")
+]
+Print = Annotated[Notation | None, typer.Option("--print", help="How text shows a polynomial.")]
+Centered = Annotated[bool, typer.Option("--centered", help="Write coefficients in (-q/2, q/2].")]
+BadRowsFolder = Annotated[
+    str | None,
+    typer.Option("--bad-rows", metavar="DIR", help="Set bad rows aside here, and finish the rest."),
+]
 
 
 def open_ring(name: str, kernel: str = "auto") -> "Ring":

@@ -1,6 +1,7 @@
 """Progress bars. They draw on standard error, and only if it is a terminal."""
 
 import contextlib
+import dataclasses
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
+
+    from ringspark._files.table import Batch, Table
 
 _POLL_SECONDS = 0.25
 
@@ -26,6 +29,21 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextlib.contextmanager
+def counting_rows(table: "Table", label: str, total: int | None = None) -> Iterator["Table"]:
+    """Yield the same table, which shows how many of its rows have been taken."""
+    with progress_bar(f"{label} (rows)") as show:
+
+        def batches() -> Iterator["Batch"]:
+            done = 0
+            for batch in table.batches:
+                yield batch
+                done += len(batch.rows)
+                show(done, total)
+
+        yield dataclasses.replace(table, batches=batches())
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from typing import IO, TYPE_CHECKING
 
-from ringspark._cli.failures import JobError
+from ringspark._cli.failures import JobError, TaskError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -62,7 +62,7 @@ def spark_session(
             with contextlib.suppress(Py4JError, ConnectionError):  # the JVM may be what failed
                 spark.stop()
     except (Py4JError, PySparkException) as error:
-        raise JobError(f"Spark failed: {root_cause(str(error))}") from error
+        raise TaskError(f"Spark failed: {root_cause(str(error))}") from error
 
 
 def root_cause(trace: str) -> str:
@@ -88,8 +88,9 @@ def _start(master: str | None, verbose: bool, settings: Mapping[str, str]) -> "S
     if not under_spark_submit():
         require_java()
         builder = builder.appName("ringspark")
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         if (master or "local").startswith("local"):
-            builder = builder.config(map=_EMBEDDED)
+            builder = builder.config(map=dict(_EMBEDDED))
         if master is None:
             builder = builder.master("local[*]")
     builder = builder.config(map={"spark.ui.showConsoleProgress": "false", **settings})

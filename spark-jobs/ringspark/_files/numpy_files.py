@@ -1,0 +1,190 @@
+"""numpy's .npy and .npz, a slice at a time. Nothing is ever unpickled."""
+
+import contextlib
+import itertools
+import math
+import shutil
+import tempfile
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.lib import format as npy
+
+from ringspark._coefficients import Array, DType
+from ringspark._files.table import Table, folded, is_list, is_string, numbered, rows_per_batch
+
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """An array on disk. With `repeats`, it is one value that stands in every row."""
+
+    place: str
+    open: Callable[[], IO[bytes]]
+    shape: tuple[int, ...]
+    dtype: DType
+    by_column: bool
+    repeats: bool
+
+    @property
+    def row_bytes(self) -> int:
+        return math.prod(self.shape[1:]) * self.dtype.itemsize
+
+    def slices(self, rows: int, step: int) -> Iterator[pa.Array]:
+        sizes = [min(step, rows - start) for start in range(0, rows, step)]
+        if self.repeats:
+            (one,) = self._read([1])
+            return (_to_arrow(one.repeat(size, axis=0)) for size in sizes)
+        return map(_to_arrow, self._read(sizes))
+
+    def _read(self, sizes: list[int]) -> Iterator[Array]:
+        with _refusing_damage(self.place), self.open() as file:
+            _read_header(file)
+            if not self.by_column:
+                for size in sizes:
+                    data = file.read(size * self.row_bytes)
+                    yield np.frombuffer(data, self.dtype).reshape(size, *self.shape[1:])
+                return
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy)
+                copy.flush()
+                for end, size in zip(itertools.accumulate(sizes), sizes, strict=True):
+                    # A fresh map for each slice lets go of the pages already read.
+                    whole = np.memmap(copy, self.dtype, "r", shape=self.shape, order="F")
+                    yield np.ascontiguousarray(whole[end - size : end])
+
+
+@contextlib.contextmanager
+def _refusing_damage(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGED, ValueError, SyntaxError, TypeError, tokenize.TokenError) as error:
+        raise ValueError(f"{place} is damaged or is not numpy's format: {error}") from None
+
+
+def _read_header(file: IO[bytes]) -> Any:
+    major, _ = npy.read_magic(file)
+    return (npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0)(file)
+
+
+def _inspect(place: str, open_: Callable[[], IO[bytes]], size: int, polynomials: bool) -> _Stored:
+    with _refusing_damage(place), open_() as file:
+        shape, by_column, dtype = _read_header(file)
+    if dtype.hasobject:
+        raise ValueError(
+            f"{place} holds pickled Python objects, which are never loaded. "
+            "Save integers, or write wide coefficients as text."
+        )
+    if dtype.kind not in "biufUSM" or (dtype.kind == "f" and dtype.itemsize > 8):
+        raise ValueError(f"{place} has dtype {dtype}, which no table holds")
+    if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize > size:
+        raise ValueError(f"{place} is cut short")
+    if len(shape) > 2 or (polynomials and not shape) or 0 in (*shape[1:], dtype.itemsize):
+        raise ValueError(f"{place} has shape {shape}, not (rows, n) or (n,)")
+    if polynomials and len(shape) == 1 and dtype.kind not in "US":
+        shape = (1, *shape)
+    repeats = not shape or (polynomials and shape[0] == 1)
+    return _Stored(place, open_, shape or (1,), dtype, by_column, repeats)
+
+
+def _to_arrow(array: Array) -> pa.Array:
+    flat = array.astype(array.dtype.newbyteorder("="), copy=False).reshape(-1)
+    values = pa.array(flat)
+    return values if array.ndim == 1 else pa.FixedSizeListArray.from_arrays(values, array.shape[1])
+
+
+def _table(path: Path, arrays: dict[str, _Stored]) -> Table:
+    lengths = {name: array.shape[0] for name, array in arrays.items() if not array.repeats}
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise ValueError(f"{path}: the arrays differ in their number of rows: {found}")
+    rows = next(iter(lengths.values()), 1 if arrays else 0)
+    step = rows_per_batch(sum(array.row_bytes for array in arrays.values()))
+    schema = pa.schema(
+        (name, _to_arrow(np.empty((0, *array.shape[1:]), array.dtype)).type)
+        for name, array in arrays.items()
+    )
+
+    def data() -> Iterator[pa.RecordBatch]:
+        for columns in zip(*(array.slices(rows, step) for array in arrays.values()), strict=True):
+            yield pa.record_batch(list(columns), schema=schema)
+
+    return numbered(str(path), schema, data())
+
+
+def read_npy(path: Path, column: str) -> Table:
+    stored = _inspect(str(path), lambda: path.open("rb"), path.stat().st_size, polynomials=True)
+    return _table(path, {column: stored})
+
+
+def read_npz(path: Path, polynomials: Sequence[str]) -> Table:
+    def opener(member: zipfile.ZipInfo) -> Callable[[], IO[bytes]]:
+        def open_member() -> IO[bytes]:
+            with zipfile.ZipFile(path) as archive:
+                return archive.open(member)
+
+        return open_member
+
+    with _refusing_damage(str(path)), zipfile.ZipFile(path) as archive:
+        members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+    wanted = set(map(folded, polynomials))
+    arrays = {
+        name: _inspect(
+            f'{path}, array "{name}"', opener(member), member.file_size, folded(name) in wanted
+        )
+        for name, member in members.items()
+    }
+    return _table(path, arrays)
+
+
+def write_numpy(table: Table, path: Path, *, archive: bool) -> None:
+    """An array's header states its shape, so the rows wait in a temporary file."""
+    with tempfile.TemporaryFile(dir=path.parent) as spool:
+        rows = 0
+        with pa.ipc.new_stream(spool, table.schema) as writer:
+            for data in table.data():
+                writer.write_batch(data)
+                rows += data.num_rows
+
+        def write(field: pa.Field, file: IO[bytes]) -> None:
+            def slices() -> Iterator[Array]:
+                spool.seek(0)
+                yield _from_arrow(field, pa.array([], field.type))
+                yield from (_from_arrow(field, d[field.name]) for d in pa.ipc.open_stream(spool))
+
+            first = next(slices())
+            widest = {part.dtype for part in slices()} if first.dtype.kind == "U" else {first.dtype}
+            dtype, shape = np.result_type(*widest), (rows, *first.shape[1:])
+            header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+            npy.write_array_header_1_0(file, header)
+            file.writelines(part.astype(dtype, copy=False).tobytes() for part in slices())
+
+        if not archive:
+            with path.open("wb") as file:
+                write(table.schema.field(0), file)
+            return
+        with zipfile.ZipFile(path, "w") as zipped:
+            for field in table.schema:
+                with zipped.open(f"{field.name}.npy", "w", force_zip64=True) as member:
+                    write(field, member)
+
+
+def _from_arrow(field: pa.Field, column: pa.Array) -> Array:
+    if is_string(column.type):
+        return np.array([text or "" for text in column.to_pylist()], str)
+    if column.null_count:
+        raise ValueError(f'column "{field.name}" has nulls, which a numpy file cannot hold')
+    if pa.types.is_fixed_size_list(column.type):
+        return _from_arrow(field, column.flatten()).reshape(len(column), column.type.list_size)
+    array: Array = column.to_numpy(zero_copy_only=False)
+    if array.dtype.hasobject or is_list(column.type):
+        raise ValueError(f'column "{field.name}" is {field.type}, which a numpy file cannot hold')
+    return array
