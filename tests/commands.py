@@ -8,8 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from oracle import Oracle
 
+from oracle import Oracle
 from ringspark import _cli
 
 TINY = Oracle(4, 17)

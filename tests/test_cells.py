@@ -7,10 +7,10 @@ import flint
 import numpy as np
 import pyarrow as pa
 import pytest
-from commands import TINY
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from commands import TINY
 from ringspark import Ring
 from ringspark._files.cells import format_expression, parse_cell
 from ringspark._files.packing import pack_columns

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from oracle import KYBER, Oracle
 
 import ringspark
+from oracle import KYBER, Oracle
 from ringspark import Ring
 
 SMALL = Oracle(4, 17)

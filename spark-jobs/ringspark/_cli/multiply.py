@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ringspark._cli import options
+from ringspark._strategy import MOST_PARTS
 
 if TYPE_CHECKING:
     from ringspark._ring import Ring
@@ -58,7 +59,7 @@ def multiply(
     ] = None,
     parts: Annotated[
         int | None,
-        typer.Option("--parts", metavar="M", min=1, help="The number of tasks."),
+        typer.Option("--parts", metavar="M", min=1, max=MOST_PARTS, help="The number of tasks."),
     ] = None,
     kernel: Annotated[Kernel, typer.Option("--kernel", help="The algorithm.")] = Kernel.AUTO,
     verbose: options.Verbose = False,
