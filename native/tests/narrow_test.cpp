@@ -20,7 +20,20 @@ struct SmallRing {
 };
 
 std::vector<SmallRing> served_rings() {
-    std::vector<SmallRing> rings;
+    std::vector<SmallRing> rings = {{256, 8192, Wrap::negacyclic},
+                                    {17, 2, Wrap::negacyclic},
+                                    {65, 8192, Wrap::negacyclic},
+                                    {1024, 8192, Wrap::negacyclic}};
+    for (const auto &[n, q] : {std::pair{167U, 128U},
+                               {251, 128},
+                               {347, 128},
+                               {503, 256},
+                               {509, 2048},
+                               {677, 2048},
+                               {701, 8192},
+                               {821, 4096}}) {
+        rings.push_back({n, q, Wrap::cyclic});
+    }
     for (const Wrap wrap : {Wrap::negacyclic, Wrap::cyclic}) {
         rings.insert(
             rings.end(),
@@ -50,8 +63,7 @@ Values schoolbook(const SmallRing &ring, const Values &a, const Values &b) {
     }
     Values result(n);
     for (size_t i = 0; i < n; ++i) {
-        int64_t sum = sums[i] + (ring.wrap == Wrap::negacyclic ? -sums[n + i] : sums[n + i]);
-        sum += ring.wrap == Wrap::trinomial ? sums[n + i - 1] * static_cast<int>(i > 0) : 0;
+        const int64_t sum = sums[i] + (ring.wrap == Wrap::negacyclic ? -sums[n + i] : sums[n + i]);
         result[i] = static_cast<uint16_t>((sum % ring.q + ring.q) % ring.q);
     }
     return result;
@@ -118,6 +130,17 @@ TEST(Narrow, ProductsMatchSchoolbookOnRandomAndExtremeOperands) {
     }
 }
 
+TEST(Narrow, ToomIsExactOnBothSidesOfEveryKernelSize) {
+    std::mt19937 random(5);
+    for (uint32_t edge = 32; edge < 1024; edge += edge < 64 ? 32 : 64) {
+        for (const uint32_t n : {edge - 15, edge, edge + 1}) {
+            const SmallRing ring{n, 8192, random() % 2 == 0 ? Wrap::cyclic : Wrap::negacyclic};
+            expect_products(ring,
+                            {{random_values(ring, 1, random), random_values(ring, 1, random)}});
+        }
+    }
+}
+
 TEST(Narrow, SumsOfPreparedProductsMatchSchoolbook) {
     std::mt19937 random(2);
     for (const SmallRing &ring : served_rings()) {
@@ -146,9 +169,6 @@ TEST(Narrow, SumsOfPreparedProductsMatchSchoolbook) {
 TEST(Narrow, CoefficientOfQOrMoreIsReportedWhereverItIs) {
     std::mt19937 random(3);
     for (const SmallRing &ring : served_rings()) {
-        if (ring.q > UINT16_MAX) {
-            continue;
-        }
         const size_t n = ring.n;
         const Values good = random_values(ring, 2, random);
         on_every_backend(ring, [&](const Multiplier &multiplier) {
@@ -185,7 +205,9 @@ TEST(Narrow, OtherRingsAreDeclined) {
     for (const Backend backend : available_backends()) {
         for (const SmallRing &ring :
              {SmallRing{256, 3329, Wrap::trinomial}, SmallRing{255, 3329, Wrap::negacyclic},
-              SmallRing{256, 3 * 2048, Wrap::cyclic}, SmallRing{1 << 16, 2048, Wrap::cyclic}}) {
+              SmallRing{256, 3 * 2048, Wrap::cyclic}, SmallRing{256, 2048, Wrap::trinomial},
+              SmallRing{256, 16384, Wrap::cyclic}, SmallRing{16, 2048, Wrap::cyclic},
+              SmallRing{1025, 2048, Wrap::cyclic}}) {
             EXPECT_EQ(make(ring, backend), nullptr);
         }
     }

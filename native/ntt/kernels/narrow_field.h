@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "lanes_i16.h"
+#include "ntt/kernels/odd_inverse.h"
 #include "ntt/simd/unroll.h"
 
 namespace ringspark::RS_ISA {
@@ -38,15 +39,7 @@ template <int Q> struct NarrowField {
     static constexpr int invert(int value) { return power(value, Q - 2); }
 
     static constexpr int radix = (1 << 16) % Q;
-
-    // 1 / q mod 2^16. Each Newton step doubles the three bits that q itself has right.
-    static constexpr int q_inverse = [] {
-        uint32_t inverse = Q;
-        for (int step = 0; step < 3; ++step) {
-            inverse *= 2 - Q * inverse;
-        }
-        return static_cast<int>(inverse & 0xffff);
-    }();
+    static constexpr int q_inverse = odd_inverse(Q);
 
     // Puts w, in [0, q), into one lane of a factor.
     static constexpr void set(NarrowFactor &factor, size_t lane, int w) {
@@ -78,14 +71,14 @@ template <int Q> struct NarrowField {
 
     // Sums of products, over 2^16 mod q, within montgomery_bound. The two operands interleave.
     static RS_INLINE I16 narrow(PairSums even, PairSums odd) {
-        const I16 multiple = mul_low(low_halves(even, odd), I16::all(q_inverse));
+        const I16 multiple = mul_low(low_halves(even, odd), settled(I16::all(q_inverse)));
         return high_halves(even, odd) - mul_high(multiple, I16::all(Q));
     }
 
     // A smaller value with the same residue: x less q times a rough quotient.
     static constexpr int reciprocal = ((1 << 15) + Q / 2) / Q;
     static RS_INLINE I16 shrink(I16 x) {
-        return x - mul_low(mul_rounded(x, I16::all(reciprocal)), I16::all(Q));
+        return x - mul_low(mul_rounded(x, I16::all(reciprocal)), settled(I16::all(Q)));
     }
     // Between two steps of the quotient the result rises with x, so its extremes are next to a
     // step or at the bound.

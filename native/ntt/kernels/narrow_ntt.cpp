@@ -6,12 +6,9 @@
 namespace ringspark::RS_ISA {
 namespace {
 
-#ifndef DEG
-#define DEG 8
-#endif
 // Stopping at remainders of 8 coefficients is cheapest: a product of pairs does 16 multiplications
 // in one instruction, where a butterfly needs three.
-constexpr size_t degree = DEG;
+constexpr size_t degree = 8;
 
 template <int Q, size_t N> class NarrowNtt final : public Multiplier {
   public:

@@ -4,8 +4,11 @@
 
 #ifdef NDEBUG
 #define RS_INLINE inline __attribute__((always_inline))
-#define RS_UNROLL _Pragma("GCC unroll 64")
+#define RS_PRAGMA(text) _Pragma(#text)
+#define RS_UNROLL_BY(count) RS_PRAGMA(GCC unroll count)
 #else
 #define RS_INLINE inline
-#define RS_UNROLL
+#define RS_UNROLL_BY(count)
 #endif
+
+#define RS_UNROLL RS_UNROLL_BY(64)

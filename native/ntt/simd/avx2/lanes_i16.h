@@ -18,6 +18,15 @@ struct I16 {
         return {_mm256_loadu_si256(static_cast<const __m256i_u *>(from))};
     }
     void store(void *to) const { _mm256_storeu_si256(static_cast<__m256i_u *>(to), raw); }
+
+    static I16 load_rows(const uint16_t *from, size_t gap) {
+        return {_mm256_loadu2_m128i(reinterpret_cast<const __m128i_u *>(from + gap),
+                                    reinterpret_cast<const __m128i_u *>(from))};
+    }
+    void store_rows(uint16_t *to, size_t gap) const {
+        _mm256_storeu2_m128i(reinterpret_cast<__m128i_u *>(to + gap),
+                             reinterpret_cast<__m128i_u *>(to), raw);
+    }
 };
 
 struct PairSums {
@@ -51,6 +60,12 @@ inline I16 swap_pairs(I16 a) {
     return {_mm256_shuffle_epi8(a.raw, _mm256_set_m128i(order, order))};
 }
 
+inline I16 reverse(I16 a) {
+    const __m128i order = _mm_setr_epi8(14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1);
+    const __m256i halves = _mm256_shuffle_epi8(a.raw, _mm256_set_m128i(order, order));
+    return {_mm256_permute4x64_epi64(halves, 0x4e)};
+}
+
 inline I16 low_halves(PairSums even, PairSums odd) {
     return mix_pairs({even.raw}, {_mm256_slli_epi32(odd.raw, 16)});
 }
@@ -76,6 +91,9 @@ RS_INLINE void exchange_halves(I16 &a, I16 &b) {
     a = {low};
 }
 
+// (the high half of a, the low half of b)
+inline I16 middle_halves(I16 a, I16 b) { return {_mm256_permute2x128_si256(a.raw, b.raw, 0x21)}; }
+
 RS_INLINE void transpose_pairs(I16 *v) {
     RS_UNROLL
     for (size_t i = 0; i < 4; ++i) {
@@ -83,6 +101,14 @@ RS_INLINE void transpose_pairs(I16 *v) {
     }
     transpose_pairs_in_halves(v);
     transpose_pairs_in_halves(v + 4);
+}
+
+inline I16 zip_low(I16 a, I16 b) { return {_mm256_unpacklo_epi16(a.raw, b.raw)}; }
+inline I16 zip_high(I16 a, I16 b) { return {_mm256_unpackhi_epi16(a.raw, b.raw)}; }
+
+inline I16 settled(I16 a) {
+    asm("" : "+x"(a.raw));
+    return a;
 }
 
 } // namespace ringspark::avx2

@@ -20,6 +20,9 @@ struct I16 {
     }
     void store(void *to) const { vst1q_u8(static_cast<uint8_t *>(to), vreinterpretq_u8_u16(raw)); }
 
+    static I16 load_rows(const uint16_t *from, size_t /*gap*/) { return load(from); }
+    void store_rows(uint16_t *to, size_t /*gap*/) const { store(to); }
+
     static I16 of(int16x8_t v) { return {vreinterpretq_u16_s16(v)}; }
     static I16 of(uint32x4_t v) { return {vreinterpretq_u16_u32(v)}; }
     static I16 of(uint64x2_t v) { return {vreinterpretq_u16_u64(v)}; }
@@ -65,6 +68,8 @@ inline I16 mix_pairs(I16 even, I16 odd) {
 }
 inline I16 swap_pairs(I16 a) { return {vrev32q_u16(a.raw)}; }
 
+inline I16 reverse(I16 a) { return {vrev64q_u16(vextq_u16(a.raw, a.raw, 4))}; }
+
 inline I16 low_halves(PairSums even, PairSums odd) {
     return {vtrn1q_u16(I16::of(even.raw).raw, I16::of(odd.raw).raw)};
 }
@@ -82,6 +87,14 @@ RS_INLINE void transpose_pairs(I16 *v) {
         v[i] = I16::of(vtrn1q_u64(top, bottom));
         v[i + 2] = I16::of(vtrn2q_u64(top, bottom));
     }
+}
+
+inline I16 zip_low(I16 a, I16 b) { return {vzip1q_u16(a.raw, b.raw)}; }
+inline I16 zip_high(I16 a, I16 b) { return {vzip2q_u16(a.raw, b.raw)}; }
+
+inline I16 settled(I16 a) {
+    asm("" : "+w"(a.raw));
+    return a;
 }
 
 } // namespace ringspark::neon

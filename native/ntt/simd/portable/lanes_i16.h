@@ -24,6 +24,10 @@ struct I16 {
         return v;
     }
     void store(void *to) const { std::memcpy(to, &raw, sizeof raw); }
+
+    // A row is eight lanes. A vector of several rows finds them `gap` values apart.
+    static I16 load_rows(const uint16_t *from, size_t /*gap*/) { return load(from); }
+    void store_rows(uint16_t *to, size_t /*gap*/) const { store(to); }
 };
 
 // One wrapping 32-bit sum for each pair of neighbouring lanes.
@@ -83,6 +87,11 @@ inline I16 swap_pairs(I16 a) {
     return {I16::Raw(I16::Pairs(a.raw) << 16 | I16::Pairs(a.raw) >> 16)};
 }
 
+inline I16 reverse(I16 a) {
+    const I16::Raw v = a.raw;
+    return {I16::Raw{v[7], v[6], v[5], v[4], v[3], v[2], v[1], v[0]}};
+}
+
 // The low, or high, 16 bits of each sum: the first operand's in the even lanes.
 inline I16 low_halves(PairSums even, PairSums odd) {
     return mix_pairs({I16::Raw(even.raw)}, {I16::Raw(odd.raw << 16)});
@@ -101,5 +110,19 @@ inline void transpose_pairs(I16 *v) {
         v[i] = {I16::Raw(I16::Pairs{a[i], b[i], c[i], d[i]})};
     }
 }
+
+// Interleaves the first, or second, halves of each row of a and b.
+inline I16 zip_low(I16 a, I16 b) {
+    return {
+        I16::Raw{a.raw[0], b.raw[0], a.raw[1], b.raw[1], a.raw[2], b.raw[2], a.raw[3], b.raw[3]}};
+}
+inline I16 zip_high(I16 a, I16 b) {
+    return {
+        I16::Raw{a.raw[4], b.raw[4], a.raw[5], b.raw[5], a.raw[6], b.raw[6], a.raw[7], b.raw[7]}};
+}
+
+// Hides a value from the optimiser, which would otherwise regroup long sums until they spill, and
+// turn one multiplication by a constant into several shifts.
+inline I16 settled(I16 a) { return a; }
 
 } // namespace ringspark::portable

@@ -18,6 +18,9 @@ struct I16 {
         return {_mm_loadu_si128(static_cast<const __m128i_u *>(from))};
     }
     void store(void *to) const { _mm_storeu_si128(static_cast<__m128i_u *>(to), raw); }
+
+    static I16 load_rows(const uint16_t *from, size_t /*gap*/) { return load(from); }
+    void store_rows(uint16_t *to, size_t /*gap*/) const { store(to); }
 };
 
 struct PairSums {
@@ -51,6 +54,11 @@ inline I16 swap_pairs(I16 a) {
     return {_mm_shuffle_epi8(a.raw, order)};
 }
 
+inline I16 reverse(I16 a) {
+    const __m128i order = _mm_setr_epi8(14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1);
+    return {_mm_shuffle_epi8(a.raw, order)};
+}
+
 inline I16 low_halves(PairSums even, PairSums odd) {
     return mix_pairs({even.raw}, {_mm_slli_epi32(odd.raw, 16)});
 }
@@ -67,6 +75,14 @@ RS_INLINE void transpose_pairs(I16 *v) {
     v[1] = {_mm_unpackhi_epi64(ab_low, cd_low)};
     v[2] = {_mm_unpacklo_epi64(ab_high, cd_high)};
     v[3] = {_mm_unpackhi_epi64(ab_high, cd_high)};
+}
+
+inline I16 zip_low(I16 a, I16 b) { return {_mm_unpacklo_epi16(a.raw, b.raw)}; }
+inline I16 zip_high(I16 a, I16 b) { return {_mm_unpackhi_epi16(a.raw, b.raw)}; }
+
+inline I16 settled(I16 a) {
+    asm("" : "+x"(a.raw));
+    return a;
 }
 
 } // namespace ringspark::sse
