@@ -11,7 +11,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from benchmarks.common.paths import RESULTS
+from benchmarks.common.chart import Bars, save_chart
+from benchmarks.common.paths import BUILD, RESULTS
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,15 +54,25 @@ class Report:
         self._title = title
         self._method = method.strip()
         self._tables: list[tuple[str, Sequence[Row], str]] = []
+        self._panels: Sequence[Bars] = ()
 
     def table(self, title: str, rows: Sequence[Row], note: str = "") -> None:
         """Add a table. The keys of the rows are its headings, and should carry the units."""
         self._tables.append((title, rows, note.strip()))
 
+    def chart(self, *panels: Bars) -> None:
+        """Give the report its chart, <topic>.png. A run that saves nothing draws it in build/."""
+        self._panels = panels
+
     def finish(self, *, save: bool, folder: Path = RESULTS) -> None:
         """Print the tables and, if asked, replace the topic's files."""
         tables = [_markdown(*table) for table in self._tables]
         print(*tables, sep="\n\n")
+        charts = [f"{self._topic}.png"] if self._panels else []
+        for name in charts:
+            path = (folder if save else BUILD) / name
+            path.parent.mkdir(exist_ok=True)
+            save_chart(path, self._title, self._panels)
         if not save:
             return
         facts = {
@@ -70,7 +81,8 @@ class Report:
             "date": datetime.datetime.now(datetime.timezone.utc).date().isoformat(),
         }
         header = "- Command: `{command}`\n- Hardware: {hardware}\n- Date: {date}".format(**facts)
-        page = [f"# {self._title}", header, *tables, "## Method", self._method]
+        images = [f"![{self._title}]({name})" for name in charts]
+        page = [f"# {self._title}", header, *images, *tables, "## Method", self._method]
         data = {**facts, "method": self._method, "tables": {t: r for t, r, _ in self._tables}}
         folder.mkdir(exist_ok=True)
         (folder / f"{self._topic}.md").write_text("\n\n".join(page) + "\n", encoding="utf-8")
