@@ -15,6 +15,19 @@ from ringspark import _cli
 TINY = Oracle(4, 17)
 RING = ("--ring", str(TINY))
 
+_ONE = TINY.pack([1])
+# Columns of a Parquet file that neither engine may multiply, and what it must say.
+BAD_PARQUET = [
+    ({"a": [_ONE, b"\0\0"], "b": [_ONE] * 2}, 'column "a", row 2: got 2 bytes, but'),
+    ({"a": [_ONE] * 2, "b": [_ONE, b"\0\0\x11\0\0\0\0\0"]}, '"b", row 2: packed coeff'),
+    ({"a": [[1], [1] * 5], "b": [[1]] * 2}, 'column "a", row 2: it has 5 coefficients'),
+    ({"a": [[1, None]], "b": [[1]]}, 'column "a", row 1: coefficient 1 is null'),
+    ({"a": [[1.0]], "b": [[1]]}, 'column "a": got list<element: double>'),
+    ({"a": [[1]], "b": ["x"]}, 'column "b": got string'),
+    ({"a": [[1]], "c": [[1]]}, 'no column "b"; the columns are: a, c'),
+    ({"a": [[1]], "b": [[1]], "product": [1]}, "--product"),
+]
+
 
 @dataclass(frozen=True)
 class Result:
@@ -43,6 +56,7 @@ def cli(capsys, tmp_path, monkeypatch):
     """Runs a command line in an empty working folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RINGSPARK_MASTER", raising=False)
+    monkeypatch.setattr("ringspark._cli.file_command.skip_pandas", lambda: None)  # it would last
 
     def run(*arguments):
         status = _cli.run(list(map(str, arguments)))

@@ -9,6 +9,8 @@ import pytest
 from frames import Frames
 from sessions import classic_session, connect_session
 
+pytest_plugins = ["commands"]
+
 VECTORS = Path(os.environ.get("RINGSPARK_VECTORS") or Path(__file__).parents[2] / "shared/vectors")
 SESSIONS = {"classic": classic_session, "connect": connect_session}
 MODE = os.environ.get("RINGSPARK_TEST_SPARK", "classic")

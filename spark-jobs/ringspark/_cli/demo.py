@@ -45,7 +45,8 @@ def demo(
             pairs, products = (str(Path(folder, f"{name}-{end}")) for end in ("pairs", "products"))
             with staged_output(pairs) as output:
                 write_table(random_pairs(ring, count, seed=None), output)
-            print(run_on_spark(ProductJob(Operands(ring, pairs, "ab"), ("a", "b"), products)))
+            job = ProductJob(Operands(ring, pairs, ("a", "b")), ("a", "b"), products)
+            print(run_on_spark(job, strategy="per-product"))
             checked = _check(ring, wrap, pairs, products, range(0, count, -(-count // _SAMPLE)))
             print(f"  {checked} sampled products equal the big-integer schoolbook product")
 

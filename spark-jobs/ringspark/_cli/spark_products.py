@@ -1,5 +1,7 @@
 """The engine that runs a product job on Spark."""
 
+import sys
+
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import ArrayType
 
@@ -38,6 +40,8 @@ def run_on_spark(
         if ring.q > 2**63 and isinstance(frame.schema[a].dataType, ArrayType):
             frame = frame.withColumn(a, R.pack(column_named(a), ring))
         choice = choose(frame, ring, strategy=strategy, parts=parts, kernel=kernel)
+        if strategy == "auto":
+            print(f"Chose {choice.strategy}, because {choice.reason}", file=sys.stderr)
         how.append(choice.strategy + (f" in {choice.parts} parts" if choice.parts else ""))
         result = ringspark.multiply(
             frame, ring, a, b, _RESULT, strategy=choice.strategy, parts=choice.parts, kernel=kernel
