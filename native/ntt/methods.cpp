@@ -10,7 +10,22 @@
 namespace ringspark {
 namespace {
 
-size_t break_even_terms_per_coefficient(const Ring &) { return 8; }
+// Rough nanoseconds, measured with AVX2. Only their ratio to cost_per_coefficient() matters.
+struct BlockCosts {
+    double per_term;
+    double per_output;
+};
+
+BlockCosts block_costs(const Ring &ring) {
+    if (ring.coefficient_bytes > 4) {
+        const double words = static_cast<double>(ring.coefficient_bytes) / 8;
+        return {25 + 2 * words * words, 50 + 25 * words};
+    }
+    if (ring.coefficient_bytes == 2 && is_power_of_two(ring.q.word())) {
+        return {0.05, 1.3}; // wrapping 16-bit lanes
+    }
+    return {ring.largest.bits() <= 28 ? 0.17 : 1.25, 2.4}; // sums of 64 bits, or of 128
+}
 
 } // namespace
 
@@ -51,11 +66,12 @@ std::unique_ptr<Multiplier> make_multiplier(const Ring &ring, Kernel kernel, Bac
     return RS_ON_BACKEND(backend, make_helper_prime_ntt)(ring);
 }
 
-bool prefers_block_product(const Ring &ring, Kernel kernel, size_t a_length, size_t b_length) {
-    if (kernel != Kernel::automatic) {
-        return kernel == Kernel::schoolbook;
-    }
-    return a_length * b_length <= break_even_terms_per_coefficient(ring) * ring.n;
+bool block_product_is_cheaper(const Ring &ring, const Multiplier &padded, size_t a_length,
+                              size_t b_length) {
+    const BlockCosts costs = block_costs(ring);
+    const double block = costs.per_term * static_cast<double>(a_length * b_length) +
+                         costs.per_output * static_cast<double>(a_length + b_length);
+    return block < padded.cost_per_coefficient() * static_cast<double>(ring.n);
 }
 
 } // namespace ringspark

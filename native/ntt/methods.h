@@ -15,7 +15,8 @@ Kernel find_kernel(std::string_view name);
 
 std::unique_ptr<Multiplier> make_multiplier(const Ring &ring, Kernel kernel, Backend backend);
 
-// Whether blocks of these lengths are multiplied term by term rather than padded with zeros.
-bool prefers_block_product(const Ring &ring, Kernel kernel, size_t a_length, size_t b_length);
+// Whether blocks of these lengths cost less term by term than padded with zeros.
+bool block_product_is_cheaper(const Ring &ring, const Multiplier &padded, size_t a_length,
+                              size_t b_length);
 
 } // namespace ringspark

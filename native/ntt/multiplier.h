@@ -20,6 +20,9 @@ class Multiplier {
     // out[i] = a[i] * b[i] for i < count.
     virtual bool multiply(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t count) const = 0;
 
+    // Roughly the nanoseconds that a product takes for each coefficient. This is 16-bit lanes'.
+    virtual double cost_per_coefficient() const { return 2; }
+
     // An operand that is used again, or in a sum, is first prepared: transformed into a private
     // layout of prepared_bytes(), a multiple of 64, at a 64-byte boundary.
     virtual size_t prepared_bytes() const = 0;

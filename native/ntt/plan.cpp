@@ -64,7 +64,9 @@ void Plan::multiply_block(uint8_t *out, Block a, Block b) const {
     if (a.length == 0 || b.length == 0) {
         return;
     }
-    if (prefers_block_product(ring_, kernel_, a.length, b.length)) {
+    if (kernel_ == Kernel::schoolbook ||
+        (kernel_ == Kernel::automatic &&
+         block_product_is_cheaper(ring_, *multiplier_, a.length, b.length))) {
         return RS_ON_BACKEND(backend_, add_block_product)(ring_, out, a, b);
     }
     const Scratch scratch(2 * bytes);

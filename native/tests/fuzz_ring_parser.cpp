@@ -5,6 +5,7 @@
 
 #include "ntt/error.h"
 #include "ntt/ring.h"
+#include "ntt/words.h"
 
 using namespace ringspark;
 

@@ -31,6 +31,13 @@ class FloatMultiplier : public Multiplier {
         finish(out, work.as<F64>(), vectors(a), vectors(b), terms);
     }
 
+    // Transforms grow with the prepared size, and conversions with that times the words.
+    double cost_per_coefficient() const final {
+        const size_t words = ring_.coefficient_bytes / 8;
+        return static_cast<double>(prepared_bytes()) / static_cast<double>(ring_.n) *
+               (0.6 + 0.25 * static_cast<double>(words));
+    }
+
   protected:
     // dot(), given prepared_bytes() of work space that may be a's first term.
     virtual void finish(uint8_t *out, F64 *work, const F64 *a, const F64 *b,
