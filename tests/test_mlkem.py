@@ -1,10 +1,6 @@
 """ML-KEM against NIST's vectors, the cryptography package and a reading of the standard."""
 
-import os
-import subprocess
-import sys
 from hashlib import sha3_256, sha256, shake_256
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,16 +112,6 @@ def test_the_pinned_digest_is_the_oracles(name):
         digest.update(public + private + b"".join(oracle.encapsulate(public, message)))
         digest.update(oracle.decapsulate(private, forgery))
     assert digest.hexdigest() == DIGESTS[name]
-
-
-def test_the_answers_are_the_same_without_avx512():
-    check = (
-        "import test_mlkem as t;"
-        "[t.test_seeded_rounds_give_the_pinned_digest(t.Kem(name)) for name in t.DIGESTS]"
-    )
-    environment = {**os.environ, "RINGSPARK_AVX512": "0"}
-    done = subprocess.run([sys.executable, "-c", check], cwd=Path(__file__).parent, env=environment)
-    assert done.returncode == 0
 
 
 def test_a_matrix_entry_that_needs_a_fourth_block_is_sampled_in_full(kem):

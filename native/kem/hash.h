@@ -57,8 +57,4 @@ template <size_t Capacity> class HashJobs {
 
 constexpr size_t hash_stack_bytes = 6 << 10;
 
-// Whether the avx2 backend runs the Keccak permutation, and nothing else, with AVX-512VL. It does
-// where the CPU has that, unless the variable RINGSPARK_AVX512, read once, is 0.
-bool keccak_uses_avx512();
-
 } // namespace ringspark

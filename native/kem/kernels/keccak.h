@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kem/hash.h"
 #include "lanes_keccak.h"
 
 namespace ringspark::RS_ISA::keccak {
@@ -38,12 +37,12 @@ constexpr std::array<int, state_words> rotations = [] {
     return offsets;
 }();
 
-// Plain shifts become one instruction where the CPU can rotate; elsewhere the backend knows best.
-template <class Word, bool cpu_rotates> struct Permutation {
+// Word is uint64_t or KeccakLanes.
+template <class Word> struct Permutation {
     template <int bits> [[gnu::always_inline]] static Word rotated(Word word) {
         if constexpr (bits == 0) {
             return word;
-        } else if constexpr (cpu_rotates) {
+        } else if constexpr (sizeof(Word) == sizeof(uint64_t)) {
             return word << bits | word >> (64 - bits);
         } else {
             return rotate_left<bits>(word);
@@ -77,7 +76,8 @@ template <class Word, bool cpu_rotates> struct Permutation {
     [[gnu::always_inline]] static void round(Word *out, Word *parity, const Word *in,
                                              uint64_t constant) {
         const Word theta[5] = {parity[4] ^ rotated<1>(parity[1]), parity[0] ^ rotated<1>(parity[2]),
-            parity[1] ^ rotated<1>(parity[3]), parity[2] ^ rotated<1>(parity[4]), parity[3] ^ rotated<1>(parity[0])};
+                               parity[1] ^ rotated<1>(parity[3]), parity[2] ^ rotated<1>(parity[4]),
+                               parity[3] ^ rotated<1>(parity[0])};
         row<0>(out, parity, in, theta, constant);
         row<1>(out, parity, in, theta, constant);
         row<2>(out, parity, in, theta, constant);
@@ -99,25 +99,6 @@ template <class Word, bool cpu_rotates> struct Permutation {
     }
 };
 
-#ifdef __AVX2__
-// The same four states, with rotations, three-input logic and twice the registers.
-[[gnu::target("avx512f,avx512vl"), gnu::noinline]] inline void permute_avx512(KeccakLanes *state) {
-    Permutation<KeccakLanes, true>::run(state);
-}
-#endif
-
-// Word is uint64_t or KeccakLanes.
-template <class Word> [[gnu::noinline]] void permute(Word *state) {
-    constexpr bool is_scalar = sizeof(Word) == sizeof(uint64_t);
-#ifdef __AVX2__
-    if constexpr (!is_scalar) {
-        if (keccak_uses_avx512()) {
-            permute_avx512(state);
-            return;
-        }
-    }
-#endif
-    Permutation<Word, is_scalar>::run(state);
-}
+template <class Word> [[gnu::noinline]] void permute(Word *state) { Permutation<Word>::run(state); }
 
 } // namespace ringspark::RS_ISA::keccak
