@@ -38,6 +38,7 @@ find_package(Threads REQUIRED)
 add_library(ringspark SHARED ${objects})
 target_link_libraries(ringspark PRIVATE Threads::Threads)
 
+add_subdirectory(checks)
 if(RINGSPARK_TESTS)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,27 @@
+SCHEME_FUZZ_RUNS ?= 3000
+SCHEME_FUZZ_SEED ?= 1
+CONFIGURE_NATIVE := cmake -S . -G Ninja -DRINGSPARK_JAR=OFF --log-level=WARNING
+CONSTANT_TIME_BUILDS := $(foreach cxx,g++ clang++,$(foreach level,O2 O3 Os,constant-time/$(cxx)/$(level)))
+
+.PHONY: test-constant-time test-constant-time-matrix $(CONSTANT_TIME_BUILDS) fuzz-schemes bench-mlkem
+
+test-constant-time: native ## Check the release build of the schemes for leaks (needs valgrind)
+	cmake --build build/release --target constant_time
+	$(PYTHON) native/checks/constant_time.py build/release
+
+test-constant-time-matrix: $(CONSTANT_TIME_BUILDS) ## The same with gcc and clang at -O2, -O3 and -Os
+
+$(CONSTANT_TIME_BUILDS): constant-time/%: $(VENV)/installed
+	$(CONFIGURE_NATIVE) -B build/$@ -DCMAKE_CXX_COMPILER=$(*D) \
+		-DCMAKE_CXX_FLAGS_RELEASE='-$(*F) -DNDEBUG'
+	cmake --build build/$@ --target constant_time
+	$(PYTHON) native/checks/constant_time.py build/$@
+
+fuzz-schemes: build-sanitize ## Fuzz the key and ciphertext decoders under sanitizers (needs clang)
+	cmake --build build/sanitize --target fuzz_schemes
+	build/sanitize/native/checks/fuzz_schemes -seed=$(SCHEME_FUZZ_SEED) -runs=$(SCHEME_FUZZ_RUNS) \
+		-max_len=4096 -len_control=0 -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=build/sanitize/
+
+bench-mlkem: native ## Time ML-KEM against aws-lc-sys and libcrux (needs cargo and clang)
+	python -m benchmarks.mlkem
