@@ -1,0 +1,1 @@
+"""ML-KEM-768 on one core, against aws-lc-sys and libcrux."""

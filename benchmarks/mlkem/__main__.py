@@ -1,0 +1,39 @@
+"""ML-KEM-768 on one core, against aws-lc-sys and libcrux, and where its time goes."""
+
+from benchmarks.common import Report, argument_parser, build_peers, one_core
+from benchmarks.mlkem.breakdown import breakdown
+from benchmarks.mlkem.compare import against_peers
+from benchmarks.mlkem.work import ROWS
+from ringspark import backend
+
+METHOD = f"""
+Each side does the same {ROWS} operations from native code, and the sides take turns on one core.
+A time is the best run's, for one row. Both sides get the same coins, and every key, ciphertext and
+secret is compared, except in the rows where each side draws its own coins.
+
+ringspark is called through its C interface, once for the batch or once for each row. Its time
+includes the key checks of FIPS 203 and wiping. It remembers four public keys, so {ROWS} distinct
+ones are all expanded afresh. aws-lc-sys has no batch call, and runs in a loop. libcrux runs its
+AVX2 code on keys that were expanded before the clock started, and checks none of them.
+"""
+
+BREAKDOWN_NOTE = """
+A batch of distinct keys. The scalar code is the portable backend compiled with no vector registers.
+The next line links AVX2's transforms and base products into it. The shares come from sampling the
+program counter; base products count as transforms.
+"""
+
+
+def main() -> None:
+    quick = argument_parser(__doc__).parse_args().quick
+    budget_s = 0.1 if quick else 3
+    build_peers()
+    report = Report("mlkem", f"ML-KEM-768 on one core ({backend()})", METHOD)
+    with one_core():
+        report.table("Against the peers", against_peers(budget_s))
+        report.table("Where the time goes", breakdown(budget_s), BREAKDOWN_NOTE)
+    report.finish(save=not quick)
+
+
+if __name__ == "__main__":
+    main()
