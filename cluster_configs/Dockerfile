@@ -3,7 +3,8 @@
 
 FROM debian:bookworm-slim AS base
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends openjdk-17-jre-headless procps python3-venv tini \
+    && apt-get install -y --no-install-recommends \
+        curl openjdk-17-jre-headless procps python3-venv tini \
     && rm -rf /var/lib/apt/lists/*
 ENV PATH=/opt/ringspark/bin:$PATH
 
@@ -26,10 +27,7 @@ RUN --mount=type=cache,target=/root/.m2 --mount=type=cache,target=/root/.cache \
     pip wheel --no-deps --wheel-dir /wheel --config-settings build-dir=/source/build .
 
 FROM spark AS runtime
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends curl \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 185 --user-group --no-create-home --home-dir /tmp ringspark \
+RUN useradd --uid 185 --user-group --no-create-home --home-dir /tmp ringspark \
     && install -d -m 1777 /var/lib/ringspark \
     && install -d -o ringspark -g ringspark /job/data
 RUN --mount=type=bind,from=wheel,source=/wheel,target=/wheel \

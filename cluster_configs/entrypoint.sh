@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs a cluster role or a ringspark command, never as root.
+# Runs a cluster role, a ringspark command or the user's own program, never as root.
 #
 # Compose starts this as root only so that it can become the owner of ./data: whatever a job writes
 # there then belongs to the user on the host.
@@ -26,5 +26,6 @@ export SPARK_LOCAL_HOSTNAME="$(hostname -i | tr ' ' '\n' | grep -m1 -F .)"
 
 case ${1:-} in
   master | worker | history) exec tini -- python -m ringspark._cluster.container "$@" ;;
+  python | spark-submit) exec tini -- "$@" ;;
   *) exec tini -- ringspark "$@" ;;
 esac

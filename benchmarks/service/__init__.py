@@ -1,0 +1,1 @@
+"""A request to the warm service against an empty query."""

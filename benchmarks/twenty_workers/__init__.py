@@ -1,0 +1,1 @@
+"""Both strategies on twenty worker containers."""

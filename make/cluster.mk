@@ -1,0 +1,20 @@
+# Set BUILD_IMAGE=true to use an image that is already built.
+BUILD_IMAGE ?= docker compose build master
+
+.PHONY: image test-cluster test-failures bench-service bench-twenty-workers
+
+image: ## Build the container image (needs Docker)
+	$(BUILD_IMAGE)
+
+test-cluster: native image ## Run jobs and the service on the Compose cluster (needs Docker)
+	docker info >/dev/null
+	pytest -m slow tests/cluster/test_containers.py
+
+test-failures: build ## Kill workers, drivers and a stream, and check what comes out
+	pytest -m slow tests/cluster/test_failures.py tests/cluster/test_streaming.py
+
+bench-service: build ## Time a request to the warm service against an empty query
+	python -m benchmarks.service
+
+bench-twenty-workers: native image ## Run both strategies on 20 worker containers (needs Docker)
+	python -m benchmarks.twenty_workers

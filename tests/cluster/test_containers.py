@@ -1,0 +1,83 @@
+"""The Compose cluster, through plain `docker compose`. `make test-cluster` runs these."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from benchmarks.common.compose import Compose
+from harness import STRATEGIES, finish, read_products, write_pairs
+
+pytestmark = pytest.mark.slow
+
+WORKERS = 2
+ORDINARY_USER = 4321
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    image = ["docker", "image", "inspect", "ringspark:local"]
+    if not shutil.which("docker") or subprocess.run(image, capture_output=True).returncode:
+        pytest.skip("needs a Docker engine and the image; `make test-cluster` builds it")
+    data = tmp_path_factory.mktemp("data")
+    if os.getuid() == 0:
+        os.chown(data, ORDINARY_USER, ORDINARY_USER)
+    with Compose(data).running(workers=WORKERS) as running:
+        yield running
+
+
+def test_both_strategies_match_the_oracle_on_every_worker(cluster):
+    expected = write_pairs(cluster.data / "in/pairs.parquet", range(500))
+    for strategy in STRATEGIES:
+        options = "--ring", "kyber", "--strategy", strategy, "--parts", "8"
+        cluster.submit("multiply", "data/in", f"data/{strategy}", *options)
+        output = cluster.data / strategy
+        assert read_products(output) == expected
+        for path in (output, *output.rglob("*")):
+            assert path.stat().st_uid == cluster.data.stat().st_uid
+            assert not path.stat().st_mode & 0o002
+
+    for work in cluster.work_of_jobs(len(STRATEGIES)):
+        assert sum(totals["totalShuffleRead"] > 0 for totals in work.values()) == WORKERS
+
+
+def test_a_data_folder_owned_by_root_is_shared_through_its_group(cluster, tmp_path):
+    if os.getuid() != 0:
+        pytest.skip("only root can make such a folder")
+    generate = "generate", "data/pairs", "--ring", "kyber", "--count", "3"
+    cluster.compose("run", "--rm", "--volume", f"{tmp_path}:/job/data", "submit", *generate)
+    written = (tmp_path / "pairs").stat()
+    assert (written.st_uid, written.st_gid, written.st_mode & 0o062) == (185, 0, 0o060)
+
+
+def test_service_answers_only_with_its_token_and_no_role_is_exposed(cluster, machine):
+    expected = write_pairs(machine.folder / "in/pairs.parquet", range(40))
+    cluster.compose("up", "--detach", "--wait", "--no-deps", "service")
+    url = f"sc://localhost:{cluster.port('service', 15002)}"
+    token = (cluster.data / "service.token").read_text().strip()
+
+    assert "UNAUTHENTICATED" in finish(machine.ask_service(url, token[::-1]), status=1)
+    finish(machine.ask_service(url, token))
+    for way in ("sql", *STRATEGIES):
+        assert read_products(machine.folder / f"remote-{way}") == expected
+
+    owner = str(cluster.data.stat().st_uid)
+    read_secret = f"grep -h authenticate.secret /var/lib/ringspark/{owner}/cluster/*.conf"
+    secret = cluster.compose("exec", "--user", owner, "master", "sh", "-c", read_secret).split()[1]
+    containers = cluster.containers()
+    assert len(containers) == WORKERS + 3
+    visible = cluster.compose("--profile", "service", "logs") + str(containers)
+    for container in containers:
+        listing = cluster.docker("exec", container["Id"], "ps", "-eww", "-o", "uid=,args=")
+        assert {line.split()[0] for line in listing.splitlines() if "bin/java" in line} == {owner}
+        published = filter(None, container["NetworkSettings"]["Ports"].values())
+        assert {binding["HostIp"] for each in published for binding in each} <= {"127.0.0.1"}
+        visible += listing
+    assert token not in visible
+    assert secret not in visible
+
+    late_job = "multiply", "data/late", "data/never", "--ring", "kyber"
+    write_pairs(cluster.data / "late/pairs.parquet", range(1))
+    with pytest.raises(RuntimeError, match='taken by "ringspark serve"'):
+        cluster.compose("run", "--rm", "--env", "RINGSPARK_EXECUTOR_WAIT=1", "submit", *late_job)
+    cluster.compose("stop", "service")
