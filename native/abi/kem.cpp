@@ -1,6 +1,7 @@
 // Key encapsulation and hashes.
 #include "kem/kem.h"
 
+#include "abi/byte_rows.h"
 #include "abi/guard.h"
 #include "kem/hash.h"
 #include "kem/secret.h"
@@ -9,32 +10,10 @@ using namespace ringspark;
 
 namespace {
 
-// Far more rows than any memory holds, and few enough that no size overflows.
-constexpr uint64_t most_rows = uint64_t{1} << 40;
-
 const Kem &unwrap(const rs_kem *kem) { return *reinterpret_cast<const Kem *>(kem); }
-
-uint8_t *bytes(void *buffer) { return static_cast<uint8_t *>(buffer); }
-const uint8_t *bytes(const void *buffer) { return static_cast<const uint8_t *>(buffer); }
 
 uint64_t size_of(const rs_kem *kem, size_t Scheme::*part) {
     return kem == nullptr ? 0 : unwrap(kem).scheme().*part;
-}
-
-size_t checked_rows(uint64_t count) {
-    if (count > most_rows) {
-        throw Error(RS_ERR_ARGUMENT, std::to_string(count) + " rows are too many for one batch");
-    }
-    return count;
-}
-
-Keys checked_keys(const void *keys, uint64_t key_bytes, uint64_t key_count, uint64_t count) {
-    if (key_count != 1 && key_count != count) {
-        throw Error(RS_ERR_ARGUMENT, "got " + std::to_string(key_count) + " keys for " +
-                                         std::to_string(count) +
-                                         " rows; pass one key, or one for each row");
-    }
-    return {bytes(keys), key_bytes, key_count == 1};
 }
 
 rs_status hash(HashFunction function, void *out, uint64_t out_bytes, const void *message,

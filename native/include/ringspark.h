@@ -164,6 +164,73 @@ rs_status rs_kem_decapsulate(const rs_kem *kem, void *shared_secrets, const void
                              uint64_t key_bytes, uint64_t key_count, const void *ciphertexts,
                              uint64_t ciphertext_bytes, uint64_t count);
 
+/* ---- Classic NTRUEncrypt. FOR STUDY ONLY: it is breakable, and its time depends on secrets. ----
+ *
+ * Keys and ciphertexts are the versioned byte strings of docs/ntru.md, one row after another.
+ * key_bytes, key_count and ciphertext_bytes are as for key encapsulation. A malformed key gives
+ * RS_ERR_KEY, and a malformed ciphertext or overlong message RS_ERR_ARGUMENT. */
+
+typedef struct rs_classic rs_classic;
+
+/* Finds ntru167, ntru251, ntru347 or ntru503. The result is never released; threads may share it.
+ */
+rs_status rs_classic_find(const char *name, const rs_classic **set);
+
+/* These give 0 or "" for a NULL set. */
+const char *rs_classic_name(const rs_classic *set);
+uint64_t rs_classic_public_key_bytes(const rs_classic *set);
+uint64_t rs_classic_private_key_bytes(const rs_classic *set);
+uint64_t rs_classic_ciphertext_bytes(const rs_classic *set);
+uint64_t rs_classic_max_message_bytes(const rs_classic *set);
+
+rs_status rs_classic_keygen(const rs_classic *set, void *public_keys, void *private_keys,
+                            uint64_t count);
+
+/* The messages lie end to end, and lengths holds an int64_t for each. */
+rs_status rs_classic_encrypt(const rs_classic *set, void *ciphertexts, const void *public_keys,
+                             uint64_t key_bytes, uint64_t key_count, const void *messages,
+                             const void *lengths, uint64_t count);
+
+/* Gives each message a row of rs_classic_max_message_bytes(), and an int64_t in lengths. That is -1
+ * if no window gives a message that passes its check; the call then finishes the other rows and
+ * returns RS_ERR_DECRYPTION. */
+rs_status rs_classic_decrypt(const rs_classic *set, void *messages, void *lengths,
+                             const void *private_keys, uint64_t key_bytes, uint64_t key_count,
+                             const void *ciphertexts, uint64_t ciphertext_bytes, uint64_t count);
+
+/* The steps between the products, for callers that multiply elsewhere. Polynomials are packed. */
+enum {
+    RS_CLASSIC_BLINDING = 0, /* any seed -> r modulo q */
+    RS_CLASSIC_ENCODE = 1,   /* a message -> m modulo q */
+    RS_CLASSIC_LIFT = 2,     /* f * e modulo q -> its centered coefficients modulo 3 */
+    RS_CLASSIC_DECODE = 3    /* m modulo 3 -> its message, or RS_ERR_DECRYPTION */
+};
+
+/* out has room for rs_classic_ciphertext_bytes(), and *out_bytes says how much was used. */
+rs_status rs_classic_step(const rs_classic *set, int32_t step, void *out, uint64_t *out_bytes,
+                          const void *in, uint64_t in_bytes);
+
+/* The bare scheme, modulo x^n - 1, for coprime 2 <= p < q <= 2^31. Polynomials here are n int64_t
+ * values, and inputs may be any integers. Nothing is random and nothing is checked. */
+typedef struct {
+    uint64_t n;
+    uint64_t p;
+    uint64_t q;
+    uint64_t p_in_h; /* 1: h = p fq g and e = r h + m. 0: h = fq g and e = p r h + m. */
+} rs_textbook;
+
+/* fp and fq are the inverses of f modulo p and q, or RS_ERR_NOT_INVERTIBLE. */
+rs_status rs_textbook_keygen(const rs_textbook *scheme, void *fp, void *fq, void *h, const void *f,
+                             const void *g, uint64_t count);
+
+rs_status rs_textbook_encrypt(const rs_textbook *scheme, void *e, const void *h, const void *m,
+                              const void *r, uint64_t count);
+
+/* a is f * e lifted into (shift - q/2, shift + q/2], and m is fp * a, centered modulo p.
+ * shift lies between -q and q. */
+rs_status rs_textbook_decrypt(const rs_textbook *scheme, void *a, void *m, const void *f,
+                              const void *fp, const void *e, int64_t shift, uint64_t count);
+
 /* ---- Hashes of FIPS 202, for callers whose platform lacks them ---- */
 
 rs_status rs_sha3_256(void *out_32_bytes, const void *message, uint64_t message_bytes);

@@ -6,12 +6,14 @@ namespace ringspark {
 
 // Each is defined by a file in kernels/.
 RS_PER_BACKEND(SchemeFamily mlkem_schemes())
+RS_PER_BACKEND(SchemeFamily ntru_schemes())
 
 namespace {
 
 std::vector<SchemeFamily> families(Backend backend) {
     return {
         RS_ON_BACKEND(backend, mlkem_schemes)(),
+        RS_ON_BACKEND(backend, ntru_schemes)(),
     };
 }
 

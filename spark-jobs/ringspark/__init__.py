@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 # Each name loads on first use, so that Ring never imports pyspark and the command starts quickly.
 _EXPORTS = {
+    "ClassicNtru": "_classic",
     "Kem": "_kem",
     "NotInvertibleError": "_native",
     "Ring": "_ring",
+    "TextbookNtru": "_textbook",
     "attach": "_session",
     "backend": "_native",
     "configure": "_session",
@@ -18,6 +20,7 @@ _EXPORTS = {
 }
 
 if TYPE_CHECKING:
+    from ringspark._classic import ClassicNtru as ClassicNtru
     from ringspark._dataframe import multiply as multiply
     from ringspark._encryption.api import decrypt as decrypt
     from ringspark._encryption.api import encrypt as encrypt
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from ringspark._ring import Ring as Ring
     from ringspark._session import attach as attach
     from ringspark._session import configure as configure
+    from ringspark._textbook import TextbookNtru as TextbookNtru
 
     __version__: str
 else:

@@ -6,7 +6,17 @@ from typing import NoReturn
 
 import typer
 
-from ringspark._cli import cluster, convert, demo, generate, info, keygen, multiply, serve
+from ringspark._cli import (
+    cluster,
+    convert,
+    demo,
+    generate,
+    info,
+    keygen,
+    multiply,
+    ntru_experiment,
+    serve,
+)
 from ringspark._cli.failures import run_reporting_failures
 
 app = typer.Typer(
@@ -24,6 +34,7 @@ app.command()(generate.generate)
 app.command()(multiply.multiply)
 app.command()(convert.convert)
 app.command()(keygen.keygen)
+app.command()(ntru_experiment.ntru_experiment)
 app.command()(serve.serve)
 app.add_typer(cluster.app, name="cluster")
 

@@ -3,6 +3,16 @@
 They need a session prepared by `ringspark.configure` or `ringspark.attach`.
 """
 
+from ringspark.functions._classic import (
+    classic_ntru_blinding,
+    classic_ntru_decode,
+    classic_ntru_decrypt,
+    classic_ntru_encode,
+    classic_ntru_encrypt,
+    classic_ntru_keygen,
+    classic_ntru_lift,
+    try_classic_ntru_decrypt,
+)
 from ringspark.functions._hpke import seal, unseal
 from ringspark.functions._kem import kem_decapsulate, kem_encapsulate, kem_keygen
 from ringspark.functions._rings import (
@@ -28,6 +38,13 @@ __all__ = [
     "add_all",
     "backend",
     "centered",
+    "classic_ntru_blinding",
+    "classic_ntru_decode",
+    "classic_ntru_decrypt",
+    "classic_ntru_encode",
+    "classic_ntru_encrypt",
+    "classic_ntru_keygen",
+    "classic_ntru_lift",
     "dot",
     "intt",
     "inverse",
@@ -41,6 +58,7 @@ __all__ = [
     "pack",
     "seal",
     "subtract",
+    "try_classic_ntru_decrypt",
     "try_inverse",
     "unpack",
     "unseal",

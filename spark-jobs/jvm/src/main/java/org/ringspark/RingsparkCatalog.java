@@ -7,6 +7,7 @@ import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.ringspark.classic.ClassicFunctions;
 import org.ringspark.core.Definition;
 import org.ringspark.core.RuntimeFunctions;
 import org.ringspark.encrypt.EncryptionFunctions;
@@ -20,6 +21,7 @@ public final class RingsparkCatalog implements FunctionCatalog {
   static {
     FUNCTIONS.addAll(RuntimeFunctions.ALL);
     FUNCTIONS.addAll(KemFunctions.ALL);
+    FUNCTIONS.addAll(ClassicFunctions.ALL);
     FUNCTIONS.addAll(RingFunctions.ALL);
     FUNCTIONS.addAll(EncryptionFunctions.ALL);
   }

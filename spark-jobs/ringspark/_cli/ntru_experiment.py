@@ -1,0 +1,74 @@
+"""ringspark ntru-experiment"""
+
+import dataclasses
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ringspark._cli import options
+from ringspark._cli.failures import bad_usage
+from ringspark._cli.progress import spark_progress
+from ringspark._cli.spark import spark_session
+from ringspark._strategy import COEFFICIENT_SPLIT, MOST_PARTS, PER_PRODUCT
+
+if TYPE_CHECKING:
+    from ringspark._ntru_experiment import Outcome
+
+_SETS = ("ntru167", "ntru251", "ntru347", "ntru503")
+_STRATEGIES = (PER_PRODUCT, COEFFICIENT_SPLIT)
+_ROW = "{:<8} {:<18} {:>9} {:>9} {:>9} {:>10} {:>10}"
+_HEADINGS = ("set", "strategy", "messages", "verified", "repaired", "encrypt s", "decrypt s")
+
+
+def ntru_experiment(
+    sets: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="SET", help=f"One of {', '.join(_SETS)}. Default: each."),
+    ] = None,
+    count: Annotated[int, typer.Option(min=1, metavar="N", help="Messages for each set.")] = 10_000,
+    strategy: Annotated[
+        str, typer.Option(metavar="S", help=f"{', '.join(_STRATEGIES)} or both.")
+    ] = "both",
+    parts: Annotated[
+        int | None,
+        typer.Option(min=1, max=MOST_PARTS, metavar="M", help="Tasks. Default: one for each core."),
+    ] = None,
+    kernel: Annotated[str, typer.Option(metavar="K", help="auto, ntt or schoolbook.")] = "auto",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    master: options.Master = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Encrypt, decrypt and verify messages with classic NTRU on Spark.
+
+    Classic NTRUEncrypt is for study only: it is breakable, and must not protect real data.
+    """
+    from ringspark._classic import ClassicNtru
+    from ringspark._ntru_experiment import run_experiment
+    from ringspark._ring import Ring
+
+    if strategy not in (*_STRATEGIES, "both"):
+        raise typer.BadParameter(f"use {', '.join(_STRATEGIES)} or both", param_hint="--strategy")
+    options.open_ring(_SETS[0])  # reports a bad backend as such
+    with bad_usage("--set"):
+        names = [ClassicNtru(name).name for name in sets or _SETS]
+    with bad_usage("--kernel"):
+        Ring(names[0], kernel=kernel)
+
+    with spark_session(master, verbose=verbose) as spark:
+        if not as_json:
+            print(_ROW.format(*_HEADINGS))
+        for name in names:
+            for chosen in _STRATEGIES if strategy == "both" else [strategy]:
+                with spark_progress(spark, f"{name}, {chosen}"):
+                    outcome = run_experiment(
+                        spark, name, count, strategy=chosen, parts=parts, kernel=kernel
+                    )
+                line = json.dumps(dataclasses.asdict(outcome)) if as_json else _row(outcome)
+                print(line, flush=True)
+
+
+def _row(outcome: "Outcome") -> str:
+    counts = (f"{value:,}" for value in (outcome.messages, outcome.verified, outcome.repaired))
+    seconds = (f"{value:.2f}" for value in (outcome.encrypt_seconds, outcome.decrypt_seconds))
+    return _ROW.format(outcome.name, outcome.strategy, *counts, *seconds)
