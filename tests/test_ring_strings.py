@@ -75,6 +75,7 @@ def test_a_bad_ring_is_refused_with_the_cause(text, cause):
     [
         ("kyber", "NTT"),
         ("he-4096-50", "direct NTT"),
+        ("fermat1024", "FMMA"),
         ("sntrup761", "1 helper prime"),
         ("he-4096-113", "5 helper primes, joined by CRT"),
         ("x^65537-1 mod 2", "helper prime"),

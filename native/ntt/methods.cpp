@@ -1,6 +1,7 @@
 #include "ntt/methods.h"
 
 #include "ntt/error.h"
+#include "ntt/fermat.h"
 #include "ntt/floating.h"
 #include "ntt/narrow.h"
 #include "ntt/schoolbook.h"
@@ -59,6 +60,9 @@ std::unique_ptr<Multiplier> make_multiplier(const Ring &ring, Kernel kernel, Bac
                 return toom;
             }
         }
+    }
+    if (auto fermat = RS_ON_BACKEND(backend, make_fermat_ntt)(ring)) {
+        return fermat;
     }
     if (auto direct = RS_ON_BACKEND(backend, make_direct_ntt)(ring)) {
         return direct;
