@@ -51,6 +51,10 @@ const char *rs_kem_backend(const rs_kem *kem) {
     return kem == nullptr ? "" : backend_name(unwrap(kem).backend());
 }
 
+int rs_kem_is_for_study(const rs_kem *kem) {
+    return kem != nullptr && unwrap(kem).scheme().is_for_study ? 1 : 0;
+}
+
 uint64_t rs_kem_public_key_bytes(const rs_kem *kem) {
     return size_of(kem, &Scheme::public_key_bytes);
 }

@@ -141,6 +141,7 @@ rs_status rs_kem_find(const char *name, const char *backend, const rs_kem **kem)
 /* These give 0 or "" for a NULL scheme. */
 const char *rs_kem_name(const rs_kem *kem);
 const char *rs_kem_backend(const rs_kem *kem);
+int rs_kem_is_for_study(const rs_kem *kem); /* 1 if the scheme should not protect real data */
 uint64_t rs_kem_public_key_bytes(const rs_kem *kem);
 uint64_t rs_kem_private_key_bytes(const rs_kem *kem);
 uint64_t rs_kem_seed_bytes(const rs_kem *kem); /* 0 unless keygen's coins serve as a private key */

@@ -40,6 +40,8 @@ struct Scheme {
                         const uint8_t *coins, size_t count);
     void (*decapsulate)(uint8_t *shared_secrets, Keys private_keys, const uint8_t *ciphertexts,
                         size_t count);
+
+    bool is_for_study = false; // rather than for protecting data
 };
 
 // The parameter sets that one kernel file defines.

@@ -7,6 +7,7 @@ namespace ringspark {
 // Each is defined by a file in kernels/.
 RS_PER_BACKEND(SchemeFamily mlkem_schemes())
 RS_PER_BACKEND(SchemeFamily ntru_schemes())
+RS_PER_BACKEND(SchemeFamily newhope_schemes())
 
 namespace {
 
@@ -14,6 +15,7 @@ std::vector<SchemeFamily> families(Backend backend) {
     return {
         RS_ON_BACKEND(backend, mlkem_schemes)(),
         RS_ON_BACKEND(backend, ntru_schemes)(),
+        RS_ON_BACKEND(backend, newhope_schemes)(),
     };
 }
 

@@ -43,6 +43,8 @@ class Kem:
     Bytes give bytes, and 2-D uint8 arrays give batches, a value to a row. One key serves a whole
     batch. Randomness comes from the operating system. Threads may share a scheme.
 
+    The NewHope schemes and "ringlwe-fmma1024" are for study: protect no real data with them.
+
     >>> kem = Kem("ML-KEM-768")
     >>> keys = kem.keygen()
     >>> sent = kem.encapsulate(keys.public_key)
@@ -66,6 +68,11 @@ class Kem:
     def backend(self) -> str:
         """The instruction set that this scheme runs on."""
         return self._text("backend")
+
+    @functools.cached_property
+    def is_for_study(self) -> bool:
+        """Whether the scheme is here to reproduce published work, and not to protect data."""
+        return bool(declare("rs_kem_is_for_study", c_void_p)(self._handle))
 
     @functools.cached_property
     def public_key_bytes(self) -> int:

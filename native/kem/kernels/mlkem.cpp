@@ -2,6 +2,7 @@
 //
 // Hashing is most of the work, so an operation is cut into stages at the hashes that depend on
 // one another. Each stage lists the jobs of up to four rows, longest first, and runs them at once.
+#include "kem/kernels/difference.h"
 #include "kem/mlkem/pke.h"
 #include "kem/scheme.h"
 
@@ -21,22 +22,6 @@ struct SeedPair {
     const uint8_t *first() const { return bytes; }
     const uint8_t *second() const { return bytes + seed_bytes; }
 };
-
-// 0xff if the two differ anywhere, else 0.
-template <size_t Bytes> uint8_t difference_mask(const uint8_t *a, const uint8_t *b) {
-    static_assert(Bytes % sizeof(I16) == 0);
-    I16 differences = I16::all(0);
-    for (size_t i = 0; i < Bytes; i += sizeof(I16)) {
-        differences = differences | (I16::load(a + i) ^ I16::load(b + i));
-    }
-    uint64_t words[sizeof(I16) / 8];
-    differences.store(words);
-    uint64_t any = 0;
-    for (const uint64_t word : words) {
-        any |= word;
-    }
-    return static_cast<uint8_t>(0 - (opaque(any | (0 - any)) >> 63));
-}
 
 template <size_t K> class MlKem {
   public:

@@ -1,4 +1,4 @@
-#include "kem/kernels/bit_fields.h"
+#include "kem/kernels/rejection.h"
 #include "kem/mlkem/sampling.h"
 #include "ntt/memory.h"
 
@@ -8,42 +8,12 @@ namespace {
 using kyber::n;
 using Candidates = BitFields<12>;
 
-// For each subset of a group's lanes: the shuffle that moves them to the front, and their number.
-struct Compactions {
-    alignas(group_bytes) uint8_t shuffles[256][group_bytes];
-    uint8_t counts[256];
-};
-
-constexpr Compactions compactions = [] {
-    Compactions table{};
-    for (size_t subset = 0; subset < 256; ++subset) {
-        size_t count = 0;
-        for (size_t lane = 0; lane < group_lanes; ++lane) {
-            if ((subset >> lane & 1) != 0) {
-                table.shuffles[subset][2 * count] = static_cast<uint8_t>(2 * lane);
-                table.shuffles[subset][2 * count + 1] = static_cast<uint8_t>(2 * lane + 1);
-                ++count;
-            }
-        }
-        table.counts[subset] = static_cast<uint8_t>(count);
-    }
-    return table;
-}();
-
 // Appends the stream's 12-bit values that are below q, and returns the new end. They are public.
-template <size_t Bytes> RS_INLINE int16_t *append_accepted(int16_t *end, const uint8_t *stream) {
+template <size_t Bytes> RS_INLINE int16_t *append_reduced(int16_t *end, const uint8_t *stream) {
     static_assert(Bytes % Candidates::vector_bytes == 0);
     for (size_t i = 0; i < Bytes; i += Candidates::vector_bytes) {
         const I16 values = Candidates::load(stream + i);
-        const uint32_t accepted = negative_lanes(values - I16::all(kyber::q));
-        const auto subset = [accepted](size_t group) { return accepted >> 16 * group & 0xff; };
-        const I16 shuffle =
-            load_groups([&](size_t group) { return compactions.shuffles[subset(group)]; });
-        store_groups(shuffle_bytes(values, shuffle), [&](size_t group) {
-            int16_t *place = end;
-            end += compactions.counts[subset(group)];
-            return place;
-        });
+        end = append_accepted(end, values, values - I16::all(kyber::q));
     }
     return end;
 }
@@ -60,14 +30,14 @@ HashJob UniformSampler::job(const uint8_t *rho, size_t row, size_t column) {
 void UniformSampler::sample(kyber::NttPoly &out) {
     constexpr size_t block = shake128.rate_bytes;
     int16_t values[n + block * 8 / 12 + group_lanes];
-    int16_t *end = append_accepted<stream_bytes>(values, stream_);
+    int16_t *end = append_reduced<stream_bytes>(values, stream_);
     // Too rare to be worth keeping every sponge for: start again and go one block further.
     for (size_t used = stream_bytes; end < values + n; used += block) {
         const Scratch longer(used + block + stream_slack);
         const HashJob again{
             shake128, longer.as<uint8_t>(), used + block, {input_, sizeof input_}, {}};
         hash_all(&again, 1);
-        end = append_accepted<block>(end, longer.as<uint8_t>() + used);
+        end = append_reduced<block>(end, longer.as<uint8_t>() + used);
     }
     kyber::from_standard_order(out, values);
 }

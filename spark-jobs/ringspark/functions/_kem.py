@@ -1,4 +1,7 @@
-"""Key encapsulation on columns. A scheme is a name, a `Kem`, or a column of names."""
+"""Key encapsulation on columns. A scheme is a name, a `Kem`, or a column of names.
+
+The NewHope schemes and "ringlwe-fmma1024" are for study: protect no real data with them.
+"""
 
 from __future__ import annotations
 
