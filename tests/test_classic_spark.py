@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from pyspark.errors import AnalysisException, PySparkException
+from pyspark.errors import AnalysisException
 from pyspark.sql import functions as F
 
+from frames import failure
 from oracle import NAMED, Oracle
 from ringspark import ClassicNtru, _ntru_experiment
 from ringspark import functions as R
@@ -74,8 +75,7 @@ def test_bad_input_gets_a_clear_error_and_a_wrong_key_no_message(spark):
         (R.classic_ntru_decode(b"\3\0" * 167, ntru), "not below 3"),
         (R.classic_ntru_keygen(F.lit("kyber")), "unknown classic NTRU set"),
     ]:
-        with pytest.raises(PySparkException, match=message):
-            one.select(column).collect()
+        assert message in failure(one.select(column).collect)
     with pytest.raises(AnalysisException, match="message must be BINARY"):
         spark.sql("SELECT ringspark.classic_ntru_encrypt(X'00', 'text', 'ntru167')").collect()
 

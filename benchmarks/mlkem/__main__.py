@@ -1,9 +1,9 @@
 """ML-KEM-768 on one core, against aws-lc-sys and libcrux, and where its time goes."""
 
 from benchmarks.common import Report, argument_parser, build_peers, one_core
+from benchmarks.common.kems import ROWS
 from benchmarks.mlkem.breakdown import breakdown
 from benchmarks.mlkem.compare import against_peers
-from benchmarks.mlkem.work import ROWS
 from ringspark import backend
 
 METHOD = f"""

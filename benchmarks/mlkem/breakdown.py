@@ -13,9 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import Ratio
+from benchmarks.common.kems import OPERATIONS, Work, ringspark_side
 from benchmarks.common.paths import BUILD
 from benchmarks.common.report import Row
-from benchmarks.mlkem.work import OPERATIONS, Work, ringspark_side
+from benchmarks.mlkem import SCHEME
 from ringspark._native import library_path
 
 RELEASE = BUILD / "release"
@@ -43,11 +44,11 @@ def build_and_measure(folder: Path, budget_s: float) -> list[Row]:
         "the whole scheme in AVX2": (library_path(), "avx2"),
     }
     sides = {
-        name: ringspark_side(ctypes.CDLL(str(path)), backend)
+        name: ringspark_side(ctypes.CDLL(str(path)), SCHEME, backend)
         for name, (path, backend) in variants.items()
     }
     sampler = ctypes.CDLL(str(link(folder / "sampler.so", Path(__file__).with_name("sampler.cpp"))))
-    work = Work()
+    work = Work(SCHEME)
     return [
         {
             "operation": operation,

@@ -3,19 +3,20 @@
 import ctypes
 
 from benchmarks.common import Ratio, load_peers
+from benchmarks.common.kems import OPERATIONS, Side, Work, address, ringspark_side, row_by_row
 from benchmarks.common.report import Row
-from benchmarks.mlkem.work import OPERATIONS, Side, Work, address, ringspark_side, row_by_row
+from benchmarks.mlkem import SCHEME
 from ringspark._native import library_path
 
 
 def against_peers(budget_s: float) -> list[Row]:
-    batched = ringspark_side(ctypes.CDLL(str(library_path())))
+    batched = ringspark_side(ctypes.CDLL(str(library_path())), SCHEME)
     ours = {"batch": batched, "singly": row_by_row(batched)}
     return _distinct_keys(ours, budget_s) + _one_key(ours, budget_s)
 
 
 def _distinct_keys(ours: dict[str, Side], budget_s: float) -> list[Row]:
-    work = Work()
+    work = Work(SCHEME)
     sides = {**ours, "peer": Side(load_peers(), "aws_lc")}
     fixed = {name: work.microseconds(sides, name, budget_s) for name in OPERATIONS}
     fresh = {name: work.microseconds(sides, name, budget_s, fresh=True) for name in OPERATIONS[:2]}
@@ -32,7 +33,7 @@ def _distinct_keys(ours: dict[str, Side], budget_s: float) -> list[Row]:
 
 
 def _one_key(ours: dict[str, Side], budget_s: float) -> list[Row]:
-    work, peers = Work(one_key=True), load_peers()
+    work, peers = Work(SCHEME, one_key=True), load_peers()
     peers.libcrux_expand.restype = ctypes.c_void_p
     keys = ctypes.c_void_p(peers.libcrux_expand(address(work.keys.public_key), address(work.seeds)))
     sides = {**ours, "peer": Side(peers, "libcrux", keys)}

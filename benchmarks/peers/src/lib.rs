@@ -3,5 +3,7 @@
 //! Callers pass buffers of the stated sizes, aligned to 64 bytes.
 
 mod harness;
+mod kem_rows;
+mod pqclean_ntru;
 mod pqclean_rings;
 mod tfhe_rings;

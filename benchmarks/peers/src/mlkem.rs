@@ -1,23 +1,15 @@
-//! ML-KEM-768 from aws-lc-sys and libcrux, and ringspark's own calls made a row at a time.
-//!
-//! The peers' functions take the arguments of `rs_kem_*`, so one caller serves every side.
+//! ML-KEM-768 from aws-lc-sys and libcrux.
 
 extern crate aws_lc_sys;
 
+use crate::kem_rows::{coin, each_row, key, Handle, In, Out, SECRET};
 use libcrux_ml_kem::mlkem768::{avx2::unpacked, MlKem768Ciphertext, MlKem768PublicKey};
-use std::ffi::c_void;
-use std::ptr::null;
 
 const PUBLIC: usize = 1184;
 const PRIVATE: usize = 2400;
 const CIPHERTEXT: usize = 1088;
-const SECRET: usize = 32;
 const SEED: usize = 64;
 const MESSAGE: usize = 32;
-
-type Handle = *const c_void;
-type In = *const u8;
-type Out = *mut u8;
 
 extern "C" {
     #[link_name = "aws_lc_0_48_0_ml_kem_768_keypair"]
@@ -37,25 +29,6 @@ extern "C" {
     ) -> i32;
     #[link_name = "aws_lc_0_48_0_ml_kem_768_decapsulate"]
     fn decapsulate(ss: Out, ss_len: &mut usize, ct: In, sk: In) -> i32;
-}
-
-/// Returns 0 if every row gave 0.
-fn each_row(count: usize, mut row: impl FnMut(usize) -> i32) -> i32 {
-    (0..count).fold(0, |status, i| status | row(i))
-}
-
-/// Row i of the keys, of which there may be just one.
-unsafe fn key(keys: In, bytes: usize, key_count: usize, i: usize) -> In {
-    keys.add(if key_count == 1 { 0 } else { i * bytes })
-}
-
-/// Row i of the coins, which may be null.
-unsafe fn coin(coins: In, bytes: usize, i: usize) -> In {
-    if coins.is_null() {
-        null()
-    } else {
-        coins.add(i * bytes)
-    }
 }
 
 #[no_mangle]
@@ -173,73 +146,5 @@ unsafe extern "C" fn libcrux_decapsulate(
     each_row(count, |i| {
         *secrets.add(i) = unpacked::decapsulate(&keys.pair, &MlKem768Ciphertext::from(*cts.add(i)));
         0
-    })
-}
-
-/// An `rs_kem` and the three functions that take it.
-#[repr(C)]
-struct Ringspark {
-    kem: Handle,
-    keygen: unsafe extern "C" fn(Handle, Out, Out, In, usize) -> i32,
-    encapsulate: unsafe extern "C" fn(Handle, Out, Out, In, usize, usize, In, usize) -> i32,
-    decapsulate: unsafe extern "C" fn(Handle, Out, In, usize, usize, In, usize, usize) -> i32,
-}
-
-#[no_mangle]
-unsafe extern "C" fn mlkem_singly_keygen(
-    ours: &Ringspark,
-    pks: Out,
-    sks: Out,
-    coins: In,
-    count: usize,
-) -> i32 {
-    each_row(count, |i| {
-        let (pk, sk) = (pks.add(i * PUBLIC), sks.add(i * PRIVATE));
-        (ours.keygen)(ours.kem, pk, sk, coin(coins, SEED, i), 1)
-    })
-}
-
-#[no_mangle]
-unsafe extern "C" fn mlkem_singly_encapsulate(
-    ours: &Ringspark,
-    cts: Out,
-    secrets: Out,
-    pks: In,
-    key_bytes: usize,
-    key_count: usize,
-    coins: In,
-    count: usize,
-) -> i32 {
-    each_row(count, |i| {
-        let (ct, ss) = (cts.add(i * CIPHERTEXT), secrets.add(i * SECRET));
-        let pk = key(pks, key_bytes, key_count, i);
-        (ours.encapsulate)(
-            ours.kem,
-            ct,
-            ss,
-            pk,
-            key_bytes,
-            1,
-            coin(coins, MESSAGE, i),
-            1,
-        )
-    })
-}
-
-#[no_mangle]
-unsafe extern "C" fn mlkem_singly_decapsulate(
-    ours: &Ringspark,
-    secrets: Out,
-    sks: In,
-    key_bytes: usize,
-    key_count: usize,
-    cts: In,
-    ct_bytes: usize,
-    count: usize,
-) -> i32 {
-    each_row(count, |i| {
-        let (ss, ct) = (secrets.add(i * SECRET), cts.add(i * ct_bytes));
-        let sk = key(sks, key_bytes, key_count, i);
-        (ours.decapsulate)(ours.kem, ss, sk, key_bytes, 1, ct, ct_bytes, 1)
     })
 }

@@ -1,4 +1,4 @@
-"""The rows that every side works on, and the sides: anything that takes rs_kem_*'s arguments."""
+"""Key encapsulation: the rows to work on, and the sides, which all take rs_kem_*'s arguments."""
 
 import ctypes
 import dataclasses
@@ -11,10 +11,12 @@ import numpy as np
 from benchmarks.common import best_seconds, load_peers
 from ringspark import Kem, testing
 from ringspark._byte_rows import Batch
+from ringspark._native import library_path
 
-SCHEME = "ML-KEM-768"
 ROWS = 128
 OPERATIONS = ("keygen", "encapsulate", "decapsulate")
+# In the order of `Sizes` in peers/src/kem_rows.rs.
+_SIZED_PARTS = ("public_key", "private_key", "ciphertext", "keygen_coin", "encapsulate_coin")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,9 +28,9 @@ class Side:
     handle: object = None
 
 
-def ringspark_side(library: ctypes.CDLL, backend: str | None = None) -> Side:
+def ringspark_side(library: ctypes.CDLL, scheme: str, backend: str | None = None) -> Side:
     handle = c_void_p()
-    if library.rs_kem_find(SCHEME.encode(), backend and backend.encode(), ctypes.byref(handle)):
+    if library.rs_kem_find(scheme.encode(), backend and backend.encode(), ctypes.byref(handle)):
         raise SystemExit(f"This CPU cannot run the {backend} backend.")
     return Side(library, "rs_kem", handle)
 
@@ -36,17 +38,19 @@ def ringspark_side(library: ctypes.CDLL, backend: str | None = None) -> Side:
 def row_by_row(ours: Side) -> Side:
     """The same side, called once for each row from a native loop."""
     functions = [ctypes.cast(ours.library[f"rs_kem_{name}"], c_void_p) for name in OPERATIONS]
-    return Side(load_peers(), "mlkem_singly", (c_void_p * 4)(ours.handle, *functions))
+    sizes = [_size(ours, part) for part in _SIZED_PARTS]
+    return Side(load_peers(), "singly", (c_void_p * 9)(ours.handle, *functions, *sizes))
 
 
 class Work:
     """ROWS operations, each with its own key or all with one."""
 
-    def __init__(self, *, one_key: bool = False) -> None:
+    def __init__(self, scheme: str, *, one_key: bool = False) -> None:
         rng = np.random.default_rng(768)
-        kem = Kem(SCHEME)
-        self.seeds = rng.integers(256, size=(1 if one_key else ROWS, 64), dtype=np.uint8)
-        self.messages = rng.integers(256, size=(ROWS, 32), dtype=np.uint8)
+        kem, ours = Kem(scheme), ringspark_side(ctypes.CDLL(str(library_path())), scheme)
+        seed_bytes, message_bytes = _size(ours, "keygen_coin"), _size(ours, "encapsulate_coin")
+        self.seeds = rng.integers(256, size=(1 if one_key else ROWS, seed_bytes), dtype=np.uint8)
+        self.messages = rng.integers(256, size=(ROWS, message_bytes), dtype=np.uint8)
         self.keys = testing.keygen(kem, self.seeds)
         self.sent = testing.encapsulate(kem, self.keys.public_key, self.messages)
 
@@ -83,6 +87,11 @@ class Work:
 def address(array: Batch) -> object:
     """The pointer keeps the array alive."""
     return array.ctypes.data_as(c_void_p)
+
+
+def _size(ours: Side, part: str) -> int:
+    size: int = ours.library[f"rs_kem_{part}_bytes"](ours.handle)
+    return size
 
 
 def _sized(array: Batch) -> list[object]:

@@ -1,0 +1,1 @@
+"""NTRU round 3 on one core, against pqcrypto-ntru."""
