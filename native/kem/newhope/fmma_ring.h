@@ -36,8 +36,8 @@ class FmmaRing {
     // In: within q. Out: within Field::operand_bound.
     static void forward(Poly &poly) {
         Work work;
-        reverse_pairs<Poly::vectors>(work.words, [&](size_t i) { return entered(poly, i); });
-        fermat_transform<Field>.forward(work.words);
+        reverse_pairs<Poly::vectors>(work.words, [&](size_t i) { return poly.vector(i); });
+        fermat_transform<Field>.forward(work.words, work.words);
         work.transpose();
         reverse_pairs<Poly::vectors>(poly.values,
                                      [&](size_t i) { return as_halves(work.words[i]); });
@@ -46,15 +46,14 @@ class FmmaRing {
     // In and out: [0, q).
     static void inverse(Poly &poly) {
         Work work;
-        reverse_pairs<Poly::vectors>(work.words, [&](size_t i) { return entered(poly, i); });
+        reverse_pairs<Poly::vectors>(work.words, [&](size_t i) { return poly.vector(i); });
         work.transpose();
-        fermat_transform<Field>.inverse(work.words);
-        std::memcpy(poly.values, work.words, sizeof poly.values);
+        fermat_transform<Field>.inverse(poly.values, work.words);
     }
 
     // a * b + c, where a is within 2^17, and b and c come from forward or decode. Out: [0, q).
     static RS_INLINE I16 multiply_add(I16 a, I16 b, I16 c) {
-        return as_halves(Field::canonical(centred(as_words(a)) * as_words(b) + as_words(c)));
+        return as_halves(Field::canonical(Field::centred(as_words(a)) * as_words(b) + as_words(c)));
     }
 
     // The low 16 bits of every value, then the top bit of every value. In: any values.
@@ -83,7 +82,7 @@ class FmmaRing {
             out.values[i] = low[i] - top[i];
         }
         for (size_t i = 0; i < Poly::vectors; ++i) {
-            out.set_vector(i, as_halves(centred(as_words(out.vector(i)))));
+            out.set_vector(i, as_halves(Field::centred(as_words(out.vector(i)))));
         }
     }
 
@@ -99,11 +98,6 @@ class FmmaRing {
             }
         }
     };
-
-    static RS_INLINE I16 entered(const Poly &poly, size_t i) {
-        return as_halves(Field::enter(as_words(poly.vector(i))));
-    }
-    static RS_INLINE Words centred(Words x) { return Field::operand(Field::enter(x)); }
 };
 
 } // namespace ringspark::RS_ISA::newhope

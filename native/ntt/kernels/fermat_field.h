@@ -3,7 +3,7 @@
 //
 // One instruction multiplies both halves of a lane by w and adds them, which is a reduction and a
 // product at once. It reads the halves as signed, so it is given low - 2^15 and -high - 1. Their
-// sum is the lane less 32769, so a transform's lanes all carry a bias of that much.
+// sum is the lane less 32769. That loss is the same every time, so it is added once, in advance.
 #pragma once
 
 #include <cassert>
@@ -20,11 +20,6 @@ using Words [[gnu::vector_size(sizeof(I16))]] = uint32_t;
 RS_INLINE I16 as_halves(Words x) { return {decltype(I16::raw)(x)}; }
 RS_INLINE Words as_words(I16 x) { return Words(x.raw); }
 
-template <int Bits> RS_INLINE Words shift_right_signed(Words x) {
-    using Signed [[gnu::vector_size(sizeof(I16))]] = int32_t;
-    return Words(Signed(x) >> Bits);
-}
-
 struct FermatField {
     static constexpr uint32_t q = 65537;
     using Lanes = Words;
@@ -40,19 +35,17 @@ struct FermatField {
         factor.halves[2 * lane + 1] = factor.halves[2 * lane];
     }
 
-    // The same residue, in [-32767, 98303].
-    static RS_INLINE Words fold(Words x) { return (x & 0xffff) - shift_right_signed<16>(x); }
+    // What a value loses, modulo q, each time it is folded or multiplied.
+    static constexpr uint32_t loss = 32769;
+    static constexpr uint32_t folded_bound = 65536;
+    static constexpr uint32_t operand_bound = 32769;
 
-    // From any value to [0, q).
-    static RS_INLINE Words canonical(Words x) {
-        const Words folded = fold(fold(x)); // [-1, q)
-        return folded + (shift_right_signed<31>(folded) & q);
-    }
+    // The same residue: within folded_bound, within operand_bound, or in [0, q).
+    static RS_INLINE Words reduce(Words x) { return fold(x + loss); }
+    static RS_INLINE Words centred(Words x) { return operand(x + 2 * loss); }
+    static RS_INLINE Words canonical(Words x) { return lift(reduce(x)); }
 
-    // From a value to a transform's biased lane.
-    static RS_INLINE Words enter(Words x) { return x + bias; }
-
-    // (x, y) <- (x + w * y, x - w * y), on biased lanes.
+    // (x, y) <- (x + w * y, x - w * y), after one loss each.
     static RS_INLINE void butterfly(Words &x, Words &y, const Factor &w) {
         const Words kept = fold(x);
         const Words turned = times(y, I16::load(w.halves));
@@ -61,19 +54,17 @@ struct FermatField {
         y = kept - turned;
     }
 
-    // From a biased lane to a value within operand_bound.
-    static constexpr int64_t operand_bound = 32770;
-    static RS_INLINE Words operand(Words x) { return times(fold(x), I16::all(1)); }
+    // x after two losses, within operand_bound.
+    static RS_INLINE Words operand(Words x) { return fold(fold(x)); }
 
-    // The biased product of two such values.
     static RS_INLINE Words product(Words a, Words b) {
         assert(within(a, operand_bound) && within(b, operand_bound));
-        return enter(a * b);
+        return a * b;
     }
 
-    // From a biased lane to -w times its value, in [0, q).
+    // -w times x after one loss, in [0, q).
     static RS_INLINE Words leave(Words x, const Factor &w) {
-        return canonical(-times(x, I16::load(w.halves)));
+        return lift(times(times(x, I16::load(w.halves)) + loss, I16::all(-1)));
     }
 
     static RS_INLINE void transpose(Words *v) {
@@ -91,8 +82,6 @@ struct FermatField {
 
     // A product is within 2^30 plus half of the lane that it came from. So each layer halves the
     // distance from its bound to 2^31, and a transform ends before the distance does.
-    static constexpr uint32_t bias = 32769;
-    static constexpr int64_t folded_bound = 98303;
     static constexpr int64_t bound_after(int layers, int64_t bound) {
         for (; layers > 0; --layers) {
             bound = folded_bound + 32768 * (32768 + bound / 65536 + 1);
@@ -101,9 +90,16 @@ struct FermatField {
     }
 
   private:
-    // From a biased lane to w times its value.
     static RS_INLINE Words times(Words x, I16 w) {
         return Words(mul_pairs(as_halves(x ^ 0xffff8000), w).raw);
+    }
+
+    static RS_INLINE Words fold(Words x) { return times(x, I16::all(1)); }
+
+    // From (-q, q) to [0, q).
+    static RS_INLINE Words lift(Words x) {
+        using Signed [[gnu::vector_size(sizeof(I16))]] = int32_t;
+        return x + (Words(Signed(x) >> 31) & q);
     }
 
     static bool within(Words x, uint32_t bound) {
@@ -111,9 +107,10 @@ struct FermatField {
     }
 };
 
-// Ten layers and the last multiplication, from the largest lane that enters a transform: a product
-// plus a folded sum.
+// Ten layers and the last multiplication, from the largest lane that enters a transform: a product,
+// a reduced sum and the losses to come.
 static_assert(FermatField::bound_after(11, FermatField::operand_bound *FermatField::operand_bound +
-                                               FermatField::folded_bound) <= INT32_MAX);
+                                               2 * FermatField::q) <=
+              INT32_MAX - FermatField::loss);
 
 } // namespace ringspark::RS_ISA

@@ -1,7 +1,5 @@
 #include "ntt/fermat.h"
 
-#include <cstring>
-
 #include "ntt/kernels/fermat_field.h"
 #include "ntt/kernels/fermat_transform.h"
 
@@ -10,6 +8,7 @@ namespace {
 
 using Field = FermatField;
 using Transform = FermatTransform<Field>;
+constexpr const Transform &transform = fermat_transform<Field>;
 constexpr size_t vectors = Transform::vectors;
 constexpr size_t bytes = vectors * sizeof(Words);
 
@@ -27,7 +26,7 @@ class FermatNtt final : public Multiplier {
             for (size_t i = 0; i < vectors; ++i) {
                 left[i] = Field::product(left[i], right[i]);
             }
-            inverse(out + at, left);
+            transform.inverse(out + at, left);
         }
         return true;
     }
@@ -45,13 +44,13 @@ class FermatNtt final : public Multiplier {
         for (size_t i = 0; i < vectors; ++i) {
             sums[i] = Field::product(left[i], right[i]);
         }
-        // A folded sum is small beside a product, so any number of terms fit.
+        // A reduced sum is small beside a product, so any number of terms fit.
         for (size_t at = vectors; at < terms * vectors; at += vectors) {
             for (size_t i = 0; i < vectors; ++i) {
-                sums[i] = Field::fold(sums[i]) + left[at + i] * right[at + i];
+                sums[i] = Field::reduce(sums[i]) + Field::product(left[at + i], right[at + i]);
             }
         }
-        inverse(out, sums);
+        transform.inverse(out, sums);
     }
 
     size_t max_terms() const override { return SIZE_MAX / bytes; }
@@ -59,21 +58,16 @@ class FermatNtt final : public Multiplier {
   private:
     static bool forward(Words *out, const uint8_t *in) {
         Words largest = Words{} + (Field::q - 1);
+        RS_UNROLL
         for (size_t i = 0; i < vectors; ++i) {
             const Words x = as_words(I16::load(in + i * sizeof(Words)));
             largest = x > largest ? x : largest;
-            out[i] = Field::enter(x);
         }
         if (!is_zero(as_halves(largest ^ (Field::q - 1)))) {
             return false;
         }
-        fermat_transform<Field>.forward(out);
+        transform.forward(out, in);
         return true;
-    }
-
-    static void inverse(uint8_t *out, Words *products) {
-        fermat_transform<Field>.inverse(products);
-        std::memcpy(out, products, bytes);
     }
 };
 

@@ -4,12 +4,14 @@
 //   inverse   the same backwards, as a cyclic transform, then a twist by root^-i / n
 //
 // Both use the butterfly that multiplies first, which never has to add two unreduced products.
+// A pass has at most three layers: with more, the CPU waits on their chain of results.
 // With its blocks transposed back, place i of a transform is the value at root^(2 reversed(i) + 1).
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "ntt/simd/unroll.h"
 
@@ -50,6 +52,8 @@ template <class Field> class FermatTransform {
                 const size_t place = (i == 0 ? 0 : i - top_bit(i)) * lanes + lane;
                 Field::set(outer_merges_[i], lane, powers[n - place * vectors / top_bit(i)]);
                 Field::set(twists_[i], lane, powers[n + one_over_n - (i * lanes + lane)]);
+                forward_losses_[i * lanes + lane] = losses(reversed_index(i * lanes + lane, n), 2);
+                inverse_losses_[i * lanes + lane] = losses((i - k + lane) * lanes + k, 1);
             }
             for (size_t k = 1; k < lanes; ++k) {
                 Field::set(inner_merges_[k], lane, powers[n - (k - top_bit(k)) * n / top_bit(k)]);
@@ -57,12 +61,26 @@ template <class Field> class FermatTransform {
         }
     }
 
-    // From lanes that have entered the field to its operands.
-    [[gnu::noinline, gnu::flatten]] void forward(Lanes *values) const {
-        split_down_to_tiles<1>(values);
+    // From coefficients within q, which may be unaligned, to the field's operands.
+    [[gnu::noinline, gnu::flatten]] void forward(Lanes *values, const void *coefficients) const {
+        constexpr size_t count = radix(vectors);
+        constexpr size_t step = vectors / count;
+        for (size_t row = 0; row < step; ++row) {
+            Lanes v[count];
+            RS_UNROLL
+            for (size_t i = 0; i < count; ++i) {
+                v[i] = load(coefficients, row + i * step);
+                prepay(v[i], forward_losses_, row + i * step);
+            }
+            split<count>(v, outer_splits_, 1);
+            RS_UNROLL
+            for (size_t i = 0; i < count; ++i) {
+                values[row + i * step] = v[i];
+            }
+        }
+        split_down_to_vectors<count>(values);
         for (size_t first = 0; first < vectors; first += tile) {
             in_registers<tile>(values + first, 1, [&](Lanes *v) {
-                split<tile>(v, outer_splits_, (vectors + first) / tile);
                 RS_UNROLL
                 for (size_t i = 0; i < tile; i += lanes) {
                     Field::transpose(v + i);
@@ -76,21 +94,25 @@ template <class Field> class FermatTransform {
         }
     }
 
-    // From the field's products to coefficients in [0, q).
-    [[gnu::noinline, gnu::flatten]] void inverse(Lanes *values) const {
+    // From the field's products, which it overwrites, to coefficients in [0, q).
+    [[gnu::noinline, gnu::flatten]] void inverse(void *coefficients, Lanes *values) const {
         for (size_t first = 0; first < vectors; first += tile) {
             in_registers<tile>(values + first, 1, [&](Lanes *v) {
+                RS_UNROLL
+                for (size_t i = 0; i < tile; ++i) {
+                    prepay(v[i], inverse_losses_, first + i);
+                }
                 RS_UNROLL
                 for (size_t i = 0; i < tile; i += lanes) {
                     merge<lanes>(v + i, inner_merges_, 1);
                     Field::transpose(v + i);
                 }
-                merge<tile>(v, outer_merges_, 1);
             });
         }
-        merge_up_from<tile>(values);
+        merge_up_from<1>(values);
         for (size_t i = 0; i < vectors; ++i) {
-            values[i] = Field::leave(values[i], twists_[i]);
+            const Lanes x = Field::leave(values[i], twists_[i]);
+            std::memcpy(static_cast<uint8_t *>(coefficients) + i * sizeof x, &x, sizeof x);
         }
     }
 
@@ -102,6 +124,29 @@ template <class Field> class FermatTransform {
 
     // How many vectors the next pass combines, so that no pass is left with a single layer.
     static constexpr size_t radix(size_t left) { return left == 4 || left == 16 ? 4 : tile; }
+
+    // What the value at a place will lose, given its role in each layer from the lowest bit up. It
+    // loses once a layer until it is a butterfly's y; from there on its partner's share serves
+    // both.
+    static constexpr uint32_t losses(size_t roles, uint32_t after_last_layer) {
+        uint32_t count = roles == 0 ? 10 + after_last_layer : 1;
+        for (; roles != 0 && roles % 2 == 0; roles /= 2) {
+            ++count;
+        }
+        return count * Field::loss % q;
+    }
+
+    static RS_INLINE Lanes load(const void *from, size_t i) {
+        Lanes x;
+        std::memcpy(&x, static_cast<const uint8_t *>(from) + i * sizeof x, sizeof x);
+        return x;
+    }
+
+    static RS_INLINE void prepay(Lanes &x, const uint32_t *losses, size_t i) {
+        if constexpr (Field::loss != 0) {
+            x += load(losses, i);
+        }
+    }
 
     template <size_t Count, class Work>
     static RS_INLINE void in_registers(Lanes *values, size_t step, Work work) {
@@ -146,10 +191,10 @@ template <class Field> class FermatTransform {
         }
     }
 
-    template <size_t Blocks> RS_INLINE void split_down_to_tiles(Lanes *values) const {
+    template <size_t Blocks> RS_INLINE void split_down_to_vectors(Lanes *values) const {
         constexpr size_t length = vectors / Blocks;
-        if constexpr (length > tile) {
-            constexpr size_t count = radix(length / tile);
+        if constexpr (length > 1) {
+            constexpr size_t count = radix(length);
             for (size_t block = 0; block < Blocks; ++block) {
                 for (size_t row = 0; row < length / count; ++row) {
                     in_registers<count>(
@@ -157,7 +202,7 @@ template <class Field> class FermatTransform {
                         [&](Lanes *v) { split<count>(v, outer_splits_, Blocks + block); });
                 }
             }
-            split_down_to_tiles<Blocks * count>(values);
+            split_down_to_vectors<Blocks * count>(values);
         }
     }
 
@@ -181,6 +226,8 @@ template <class Field> class FermatTransform {
     Factor inner_merges_[lanes]{};
     Factor outer_merges_[vectors]{};
     Factor twists_[vectors]{};
+    uint32_t forward_losses_[n]{};
+    uint32_t inverse_losses_[n]{};
 };
 
 template <class Field> inline constexpr FermatTransform<Field> fermat_transform;
