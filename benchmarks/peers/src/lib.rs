@@ -4,6 +4,7 @@
 
 mod harness;
 mod kem_rows;
+mod mlkem;
 mod pqclean_ntru;
 mod pqclean_rings;
 mod tfhe_rings;
