@@ -2,10 +2,10 @@
 
 #include "ntt/error.h"
 #include "ntt/fermat.h"
-#include "ntt/floating.h"
 #include "ntt/narrow.h"
 #include "ntt/schoolbook.h"
 #include "ntt/text.h"
+#include "ntt/transforms.h"
 #include "ntt/words.h"
 
 namespace ringspark {

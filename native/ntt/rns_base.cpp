@@ -2,8 +2,8 @@
 
 #include <cassert>
 
-#include "ntt/float_roots.h"
 #include "ntt/primes.h"
+#include "ntt/root_tree.h"
 
 namespace ringspark {
 namespace {

@@ -1,65 +1,83 @@
-#include "ntt/floating.h"
-#include "ntt/kernels/float_multiplier.h"
-#include "ntt/kernels/float_transform.h"
+#include "ntt/kernels/float_field.h"
+#include "ntt/kernels/small_field.h"
+#include "ntt/kernels/transform_multiplier.h"
+#include "ntt/kernels/tree_transform.h"
+#include "ntt/kernels/word_field.h"
 #include "ntt/primes.h"
+#include "ntt/transforms.h"
 
 namespace ringspark::RS_ISA {
 namespace {
 
-template <Headroom headroom, class Word> class DirectNtt final : public FloatMultiplier {
+template <class Field, class Word>
+class DirectNtt final : public TransformMultiplier<typename Field::Vector> {
   public:
-    explicit DirectNtt(const Ring &ring)
-        : FloatMultiplier(ring), roots_(ring.q.word(), ring.n, 1), transform_(roots_) {}
+    using Vector = typename Field::Vector;
 
-    std::string method() const override { return "direct NTT in double precision"; }
-    size_t prepared_bytes() const override { return ring().n * sizeof(double); }
+    DirectNtt(const Ring &ring, size_t length)
+        : TransformMultiplier<Vector>(ring), vectors_(length / 4),
+          transform_(ring.q.word(), length, 1) {}
+
+    std::string method() const override { return Field::method; }
+    size_t prepared_bytes() const override { return vectors_ * sizeof(Vector); }
     size_t max_terms() const override { return SIZE_MAX; }
 
     bool prepare(uint8_t *prepared, const uint8_t *a) const override {
-        if (!in_range(a)) {
+        if (!this->in_range(a)) {
             return false;
         }
-        transform_.forward(vectors(prepared),
-                           [=](size_t i) { return F64::load_words<Word>(a + i * sizeof(Word)); });
+        transform_.forward(this->vectors(prepared), [=](size_t i) {
+            return Field::template load<Word>(a + i * lane_bytes);
+        });
         return true;
     }
 
   private:
-    void finish(uint8_t *out, F64 *work, const F64 *a, const F64 *b, size_t terms) const override {
-        transform_.multiply_pointwise(work, a, b, terms, ring().n / 4);
-        transform_.inverse(work, [out, field = transform_.field()](size_t i, F64 x) {
-            field.canonical(x).template store_words<Word>(out + i * sizeof(Word));
+    static constexpr size_t lane_bytes = Field::coefficients_per_lane * sizeof(Word);
+
+    void finish(uint8_t *out, Vector *work, const Vector *a, const Vector *b,
+                size_t terms) const override {
+        transform_.multiply_pointwise(work, a, b, terms, vectors_);
+        transform_.inverse(work, [out, field = transform_.field()](size_t i, Vector x) {
+            field.template store<Word>(out + i * lane_bytes, x);
         });
     }
 
-    FloatRoots roots_;
-    FloatTransform<headroom> transform_;
+    size_t vectors_;
+    TreeTransform<Field> transform_;
 };
 
-template <Headroom headroom, class Narrower, class Wider>
-std::unique_ptr<Multiplier> make_for_width(const Ring &ring) {
-    if (ring.coefficient_bytes == sizeof(Narrower)) {
-        return std::make_unique<DirectNtt<headroom, Narrower>>(ring);
+template <class Field, class Word> std::unique_ptr<Multiplier> make_if_served(const Ring &ring) {
+    const size_t length = ring.n / Field::coefficients_per_lane;
+    if (ring.coefficient_bytes != sizeof(Word) || length < shortest_transform ||
+        ring.largest % (2 * length) != 0 || !Field::serves(ring.q.word(), length)) {
+        return nullptr;
     }
-    return std::make_unique<DirectNtt<headroom, Wider>>(ring);
+    return std::make_unique<DirectNtt<Field, Word>>(ring, length);
 }
 
 } // namespace
 
 std::unique_ptr<Multiplier> make_direct_ntt(const Ring &ring) {
-    if (ring.wrap != Wrap::negacyclic || !is_power_of_two(ring.n) ||
-        ring.n < shortest_float_transform || ring.q >= float_prime_limit ||
-        ring.largest % (2 * ring.n) != 0 || !is_prime(ring.q)) {
+    if (ring.wrap != Wrap::negacyclic || !is_power_of_two(ring.n) || ring.q.bits() > 64 ||
+        !is_prime(ring.q)) {
         return nullptr;
     }
-    // A 2-byte q has n < 2^15 and always takes the first branch; an 8-byte q never does.
-    if (ring.q * ring.q * ring.n <= Natural::power_of_two(54)) {
-        return make_for_width<Headroom::products, uint16_t, uint32_t>(ring);
+    // The fastest first.
+    for (const auto make : {
+             make_if_served<SmallField, uint16_t>,
+             make_if_served<SmallField, uint32_t>,
+             make_if_served<FloatField<Headroom::sums>, uint32_t>,
+             make_if_served<FloatField<Headroom::sums>, uint64_t>,
+             make_if_served<FloatField<Headroom::none>, uint32_t>,
+             make_if_served<FloatField<Headroom::none>, uint64_t>,
+             make_if_served<WordField, uint64_t>,
+         }) {
+        if (auto made = make(ring)) {
+            return made;
+        }
     }
-    if (ring.q * ring.n <= float_prime_limit) {
-        return make_for_width<Headroom::sums, uint32_t, uint64_t>(ring);
-    }
-    return make_for_width<Headroom::none, uint32_t, uint64_t>(ring);
+    return nullptr;
 }
 
 } // namespace ringspark::RS_ISA

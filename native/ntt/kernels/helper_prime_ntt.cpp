@@ -1,42 +1,43 @@
-#include "ntt/floating.h"
-#include "ntt/kernels/float_multiplier.h"
-#include "ntt/kernels/float_transform.h"
 #include "ntt/kernels/rns_join.h"
+#include "ntt/kernels/transform_multiplier.h"
+#include "ntt/kernels/tree_transform.h"
+#include "ntt/transforms.h"
 
 namespace ringspark::RS_ISA {
 namespace {
 
-using Transform = FloatTransform<Headroom::none>;
+using Transform = TreeTransform<FloatField<Headroom::none>>;
 
 // x^n + 1 with n a power of two wraps as the transform does. Any other ring takes a transform too
 // long to wrap at all, and is folded afterwards.
 size_t transform_length(const Ring &ring) {
-    if (ring.wrap == Wrap::negacyclic && is_power_of_two(ring.n) &&
-        ring.n >= shortest_float_transform) {
+    if (ring.wrap == Wrap::negacyclic && is_power_of_two(ring.n) && ring.n >= shortest_transform) {
         return ring.n;
     }
-    return std::max(shortest_float_transform, next_power_of_two(2 * ring.n));
+    return std::max(shortest_transform, next_power_of_two(2 * ring.n));
 }
 
 // A prepared operand is one slot per prime and a spare. A transform cannot work in place, so
 // forward ones move each slot down into the one before, and inverse ones move it back up.
-class HelperPrimeNtt final : public FloatMultiplier {
+class HelperPrimeNtt final : public TransformMultiplier<F64> {
   public:
     explicit HelperPrimeNtt(const Ring &planned)
-        : FloatMultiplier(planned), length_(transform_length(planned)), base_(planned),
+        : TransformMultiplier(planned), length_(transform_length(planned)), base_(planned),
           splitter_(ring(), base_), joiner_(ring(), base_) {
         for (const RnsBase::Prime &prime : base_.primes) {
-            roots_.emplace_back(prime.value, length_, prime.cofactor_inverse);
+            transforms_.emplace_back(prime.value, length_, prime.cofactor_inverse);
         }
     }
 
     std::string method() const override {
-        const size_t primes = roots_.size();
+        const size_t primes = transforms_.size();
         return "NTT of length " + std::to_string(length_) + " over " + std::to_string(primes) +
                (primes == 1 ? " helper prime" : " helper primes, joined by CRT");
     }
 
-    size_t prepared_bytes() const override { return (roots_.size() + 1) * slot() * sizeof(double); }
+    size_t prepared_bytes() const override {
+        return (transforms_.size() + 1) * slot() * sizeof(double);
+    }
     size_t max_terms() const override { return base_.max_terms; }
 
     bool prepare(uint8_t *prepared, const uint8_t *a) const override {
@@ -45,11 +46,11 @@ class HelperPrimeNtt final : public FloatMultiplier {
         }
         auto *slots = reinterpret_cast<double *>(prepared);
         splitter_.split(slots + slot(), slot(), a);
-        for (size_t i = 0; i < roots_.size(); ++i) {
+        for (size_t i = 0; i < transforms_.size(); ++i) {
             double *residues = slots + (i + 1) * slot();
             std::fill(residues + ring().n, residues + length_, 0.0);
-            Transform(roots_[i]).forward(vectors(prepared) + i * slot() / 4,
-                                         [=](size_t at) { return F64::load(residues + at); });
+            transforms_[i].forward(vectors(prepared) + i * slot() / 4,
+                                   [=](size_t at) { return F64::load(residues + at); });
         }
         return true;
     }
@@ -60,8 +61,8 @@ class HelperPrimeNtt final : public FloatMultiplier {
 
     void finish(uint8_t *out, F64 *work, const F64 *a, const F64 *b, size_t terms) const override {
         auto *slots = reinterpret_cast<double *>(work);
-        for (size_t i = roots_.size(); i-- > 0;) {
-            const Transform transform(roots_[i]);
+        for (size_t i = transforms_.size(); i-- > 0;) {
+            const Transform &transform = transforms_[i];
             const size_t at = i * slot() / 4;
             double *residues = slots + (i + 1) * slot();
             transform.multiply_pointwise(work + at, a + at, b + at, terms,
@@ -91,7 +92,7 @@ class HelperPrimeNtt final : public FloatMultiplier {
     RnsBase base_;
     RnsSplitter splitter_;
     RnsJoiner joiner_;
-    std::vector<FloatRoots> roots_;
+    std::vector<Transform> transforms_;
 };
 
 } // namespace

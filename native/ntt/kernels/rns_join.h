@@ -11,7 +11,7 @@ class RnsJoiner {
         : ring_(ring), base_(base), digits_(base.weights.size()),
           words_((ring.coefficient_bytes + 7) / 8), one_word_(ring.q.bits() <= 62 && digits_ <= 4) {
         for (const RnsBase::Prime &prime : base.primes) {
-            fields_.emplace_back(static_cast<double>(prime.value));
+            fields_.emplace_back(prime.value);
             reciprocals_.push_back(1 / static_cast<double>(prime.value));
         }
         const Natural minus_q = Natural::power_of_two(64 * (words_ + 1)) - ring.q;

@@ -82,7 +82,7 @@ class RnsSplitter {
     // A limb is about p / 4 at most, so each product is below 0.54 p. Reducing after every eighth
     // keeps a sum below 4.9 p, and up to three need no reduction at all.
     void combine(double *out, const Run *limbs, const RnsBase::Prime &prime) const {
-        const FloatField<Headroom::none> field(static_cast<double>(prime.value));
+        const FloatField<Headroom::none> field(prime.value);
         std::array<F64, rns_run / 4> sums;
         RS_UNROLL
         for (size_t v = 0; v < sums.size(); ++v) {

@@ -1,4 +1,4 @@
-// Multipliers that transform in double precision. Between them they serve every ring.
+// Multipliers on the transform of kernels/tree_transform.h. Between them they serve every ring.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 namespace ringspark {
 
-// A transform modulo q itself. Null unless q is a prime below 2^50 that splits x^n + 1.
+// A transform modulo q itself. Null unless q is a prime that splits x^n + 1 and suits a field.
 RS_PER_BACKEND(std::unique_ptr<Multiplier> make_direct_ntt(const Ring &ring))
 
 // The product over the integers, from transforms modulo several helper primes.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "lanes_f64.h"
 #include "ntt/coefficients.h"
 #include "ntt/memory.h"
 #include "ntt/multiplier.h"
@@ -8,10 +7,10 @@
 
 namespace ringspark::RS_ISA {
 
-// What the multipliers in doubles share.
-class FloatMultiplier : public Multiplier {
+// What the multipliers on tree_transform.h share.
+template <class Vector> class TransformMultiplier : public Multiplier {
   public:
-    explicit FloatMultiplier(Ring ring) : ring_(std::move(ring)) {}
+    explicit TransformMultiplier(Ring ring) : ring_(std::move(ring)) {}
 
     bool multiply(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t count) const final {
         const size_t bytes = prepared_bytes();
@@ -28,7 +27,7 @@ class FloatMultiplier : public Multiplier {
 
     void dot(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t terms) const final {
         const Scratch work(prepared_bytes());
-        finish(out, work.as<F64>(), vectors(a), vectors(b), terms);
+        finish(out, work.as<Vector>(), vectors(a), vectors(b), terms);
     }
 
     // Transforms grow with the prepared size, and conversions with that times the words.
@@ -40,14 +39,14 @@ class FloatMultiplier : public Multiplier {
 
   protected:
     // dot(), given prepared_bytes() of work space that may be a's first term.
-    virtual void finish(uint8_t *out, F64 *work, const F64 *a, const F64 *b,
+    virtual void finish(uint8_t *out, Vector *work, const Vector *a, const Vector *b,
                         size_t terms) const = 0;
 
     const Ring &ring() const { return ring_; }
 
-    static F64 *vectors(uint8_t *prepared) { return reinterpret_cast<F64 *>(prepared); }
-    static const F64 *vectors(const uint8_t *prepared) {
-        return reinterpret_cast<const F64 *>(prepared);
+    static Vector *vectors(uint8_t *prepared) { return reinterpret_cast<Vector *>(prepared); }
+    static const Vector *vectors(const uint8_t *prepared) {
+        return reinterpret_cast<const Vector *>(prepared);
     }
 
     // Words are checked here, where the compiler may use this backend's vectors.

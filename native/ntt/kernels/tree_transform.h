@@ -1,4 +1,4 @@
-// The transform modulo x^N + 1 in doubles, two layers to a pass.
+// The transform modulo x^N + 1, two layers to a pass.
 //
 //                       1                 Node j holds a polynomial modulo x^2m - w[j]^2 and
 //               2               3         splits it into x^m - w[j] and x^m + w[j], its
@@ -10,31 +10,47 @@
 // pass moves data between lanes. 1 / w[j] is minus the root at j's mirror image in its level,
 // so the inverse needs no table of its own.
 //
-// Bounds, in multiples of p, by the rule in float_field.h:
-//   no headroom    forward keeps values below 2.25, and inverse below 1; see the butterflies.
-//   with headroom  each forward layer adds about 1/2, and the inverse's sums double up to N / 2.
+// The arithmetic is a Field's (small_field.h, float_field.h, word_field.h), which also argues the
+// bounds. Its make_room() reduces a value that no product will, if the field needs that, and its
+// make_storable() readies a sum of two products for store().
 #pragma once
 
-#include "ntt/float_roots.h"
-#include "ntt/kernels/float_field.h"
+#include <algorithm>
+#include <cassert>
+
+#include "ntt/memory.h"
+#include "ntt/root_tree.h"
+#include "ntt/simd/unroll.h"
 #include "ntt/words.h"
 
 namespace ringspark::RS_ISA {
 
-template <Headroom headroom> class FloatTransform {
+template <class Field> class TreeTransform {
   public:
-    using Field = FloatField<headroom>;
+    using Vector = typename Field::Vector;
 
-    explicit FloatTransform(const FloatRoots &roots)
-        : roots_(roots), field_(roots.prime), vectors_(roots.length / 4) {}
+    // The inverse's results come out multiplied by `scale`.
+    TreeTransform(uint64_t prime, size_t length, uint64_t scale)
+        : field_(prime), vectors_(length / 4), roots_(vectors_) {
+        const uint64_t undone =
+            static_cast<uint64_t>(uint128{scale} * field_.leaf_divisor() % prime);
+        const RootTree tree(prime, length, undone);
+        for (size_t node = 0; node < 4; ++node) {
+            top_[node] = field_.roots(tree.top(node));
+            scaled_top_[node] = field_.roots(tree.scaled_top(node));
+        }
+        for (size_t node = 1; node < vectors_; ++node) {
+            roots_[node] = field_.roots(tree.subtrees(node));
+        }
+    }
 
     const Field &field() const { return field_; }
 
-    // source(i) gives coefficients i to i + 3, each below 2.25 p (below p, with headroom).
-    template <class Source> void forward(F64 *out, Source source) const {
+    // source(i) gives lanes i to i + 3.
+    template <class Source> void forward(Vector *out, Source source) const {
         const Field field = field_;
         const size_t quarter = vectors_;
-        const Factors w{top(roots_.top[1]), top(roots_.top[2]), top(roots_.top[3])};
+        const Factors w{field.factor(top_[1]), field.factor(top_[2]), field.factor(top_[3])};
         for (size_t i = 0; i < quarter; i += 4) {
             Quad x{source(i), source(i + quarter), source(i + 2 * quarter),
                    source(i + 3 * quarter)};
@@ -51,26 +67,27 @@ template <Headroom headroom> class FloatTransform {
     }
 
     // out = the sum of a[t] * b[t], where term t starts t * stride vectors in. out may be a.
-    void multiply_pointwise(F64 *out, const F64 *a, const F64 *b, size_t terms,
+    void multiply_pointwise(Vector *out, const Vector *a, const Vector *b, size_t terms,
                             size_t stride) const {
         const Field field = field_;
         const size_t count = vectors_;
-        // Below 1/2 + 2.25/8. With headroom, (1 + log2(N) / 2)^2 < N / 2 makes reducing needless.
-        const auto product = [&](size_t i) {
-            return field.multiply(a[i], field.factor(field.reduce_if_no_headroom(b[i])));
-        };
-        for (size_t i = 0; i < count; ++i) {
-            out[i] = product(i);
+        const Roots *parents = &roots_[count / 2];
+        for (size_t i = 0; i < count; i += 2) {
+            const auto products = field.multiply_leaves(a + i, b + i, parents[i / 2]);
+            out[i] = products[0];
+            out[i + 1] = products[1];
         }
-        for (size_t t = 1; t < terms; ++t) {
-            for (size_t i = 0; i < count; ++i) {
-                out[i] = field.reduce(out[i] + product(t * stride + i));
+        for (size_t at = stride; at < terms * stride; at += stride) {
+            for (size_t i = 0; i < count; i += 2) {
+                const auto products = field.multiply_leaves(a + at + i, b + at + i, parents[i / 2]);
+                out[i] = field.reduce(out[i] + products[0]);
+                out[i + 1] = field.reduce(out[i + 1] + products[1]);
             }
         }
     }
 
-    // Consumes `values`. sink(i, x) takes coefficients i to i + 3, each in (-p, p).
-    template <class Sink> void inverse(F64 *values, Sink sink) const {
+    // Consumes `values`. sink(i, x) takes lanes i to i + 3, fit for the field's store().
+    template <class Sink> void inverse(Vector *values, Sink sink) const {
         if (has_single_layer()) {
             merge_subtrees(values, vectors_ / 2, 3, 2);
             merge_two(values);
@@ -79,31 +96,34 @@ template <Headroom headroom> class FloatTransform {
         }
         const Field field = field_;
         const size_t quarter = vectors_;
-        const FloatFactor scale = top(roots_.scaled_top[0]);
-        const FloatFactor outer = top(roots_.top[1]);
-        const Factors scaled{top(roots_.scaled_top[1]), top(roots_.scaled_top[3]),
-                             top(roots_.scaled_top[2])};
+        const Factor scale = field.factor(scaled_top_[0]);
+        const Factor outer = field.factor(top_[1]);
+        const Factors scaled{field.factor(scaled_top_[1]), field.factor(scaled_top_[3]),
+                             field.factor(scaled_top_[2])};
         for (size_t i = 0; i < quarter; i += 4) {
             Quad x = gather(values + i, 1);
             transpose(x);
-            const F64 left_sum = x[0] + x[1];
-            const F64 right_sum = x[2] + x[3];
-            const F64 left = field.multiply(x[1] - x[0], scaled.left);
-            const F64 right = field.multiply(x[3] - x[2], scaled.right);
+            assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_merge(v); }));
+            const Vector left_sum = x[0] + x[1];
+            const Vector right_sum = x[2] + x[3];
+            const Vector left = field.multiply(x[1] - x[0], scaled.left);
+            const Vector right = field.multiply(x[3] - x[2], scaled.right);
             sink(i, field.multiply(left_sum + right_sum, scale));
-            sink(i + quarter, field.reduce(left + right));
+            sink(i + quarter, field.make_storable(left + right));
             sink(i + 2 * quarter, field.multiply(right_sum - left_sum, scaled.parent));
             sink(i + 3 * quarter, field.multiply(right - left, outer));
         }
     }
 
   private:
-    using Quad = std::array<F64, 4>;
+    using Roots = typename Field::Roots;
+    using Factor = typename Field::Factor;
+    using Quad = std::array<Vector, 4>;
 
     struct Factors {
-        FloatFactor parent;
-        FloatFactor left;
-        FloatFactor right;
+        Factor parent;
+        Factor left;
+        Factor right;
     };
 
     // A subtree this small, 16 KB, is finished level by level while it stays in the L1 cache.
@@ -111,76 +131,64 @@ template <Headroom headroom> class FloatTransform {
 
     bool has_single_layer() const { return floor_log2(vectors_) % 2 == 1; }
 
-    FloatFactor top(double root) const { return field_.factor(F64::all(root)); }
-
-    RS_INLINE static Quad gather(const F64 *at, size_t stride) {
+    RS_INLINE static Quad gather(const Vector *at, size_t stride) {
         return {at[0], at[stride], at[2 * stride], at[3 * stride]};
     }
 
-    RS_INLINE static void scatter(F64 *at, size_t stride, const Quad &x) {
+    RS_INLINE static void scatter(Vector *at, size_t stride, const Quad &x) {
         at[0] = x[0];
         at[stride] = x[1];
         at[2 * stride] = x[2];
         at[3 * stride] = x[3];
     }
 
-    // With no headroom, from B = 2.25: a product is below 0.79, the odd sums below 3.04 and their
-    // products below 0.88, so every result is below 0.51 + 0.79 + 0.88 < B.
     RS_INLINE static void split(const Field &field, Quad &x, const Factors &w) {
-        assert(headroom != Headroom::none || all_within(field, x, 2.25));
-        const F64 kept = field.reduce_if_no_headroom(x[0]);
-        const F64 even = field.multiply(x[2], w.parent);
-        const F64 odd = field.multiply(x[3], w.parent);
-        const F64 left = field.multiply(x[1] + odd, w.left);
-        const F64 right = field.multiply(x[1] - odd, w.right);
+        assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_split(v); }));
+        const Vector kept = field.make_room(x[0]);
+        const Vector even = field.multiply(x[2], w.parent);
+        const Vector odd = field.multiply(x[3], w.parent);
+        const Vector left = field.multiply(x[1] + odd, w.left);
+        const Vector right = field.multiply(x[1] - odd, w.right);
         x = {kept + even + left, kept + even - left, kept - even + right, kept - even - right};
     }
 
-    // With no headroom, from B = 1: no multiplicand reaches 4, so every product is below B, and
-    // the two sums are reduced.
     RS_INLINE static void merge(const Field &field, Quad &x, const Factors &w) {
-        assert(headroom != Headroom::none || all_within(field, x, 1));
-        const F64 left_sum = x[0] + x[1];
-        const F64 right_sum = x[2] + x[3];
-        const F64 left = field.multiply(x[1] - x[0], w.left);
-        const F64 right = field.multiply(x[3] - x[2], w.right);
-        x = {field.reduce_if_no_headroom(left_sum + right_sum),
-             field.reduce_if_no_headroom(left + right),
+        assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_merge(v); }));
+        const Vector left_sum = x[0] + x[1];
+        const Vector right_sum = x[2] + x[3];
+        const Vector left = field.multiply(x[1] - x[0], w.left);
+        const Vector right = field.multiply(x[3] - x[2], w.right);
+        x = {field.make_room(left_sum + right_sum), field.make_room(left + right),
              field.multiply(right_sum - left_sum, w.parent),
              field.multiply(right - left, w.parent)};
     }
 
-    static bool all_within(const Field &field, const Quad &x, double primes) {
-        return std::all_of(x.begin(), x.end(),
-                           [&](F64 v) { return field.within_primes(v, primes); });
-    }
-
-    void split_in_two(F64 *x) const {
+    void split_in_two(Vector *x) const {
         const Field field = field_;
-        const FloatFactor w = field.factor(F64::load(&roots_.lanes[4]));
+        const Factor w = field.factor(roots_[1]);
         for (size_t i = 0, half = vectors_ / 2; i < half; ++i) {
-            const F64 kept = field.reduce_if_no_headroom(x[i]);
-            const F64 turned = field.multiply(x[i + half], w);
+            const Vector kept = field.make_room(x[i]);
+            const Vector turned = field.multiply(x[i + half], w);
             x[i] = kept + turned;
             x[i + half] = kept - turned;
         }
     }
 
-    void merge_two(F64 *x) const {
+    void merge_two(Vector *x) const {
         const Field field = field_;
-        const FloatFactor w = field.factor(reverse_lanes(F64::load(&roots_.lanes[4])));
+        const Factor w = field.factor(reverse_lanes(roots_[1]));
         for (size_t i = 0, half = vectors_ / 2; i < half; ++i) {
-            const F64 sum = x[i] + x[i + half];
+            const Vector sum = x[i] + x[i + half];
             x[i + half] = field.multiply(x[i + half] - x[i], w);
-            x[i] = field.reduce_if_no_headroom(sum);
+            x[i] = field.make_room(sum);
         }
     }
 
     // Two layers on `count` neighbouring nodes of `size` vectors each, from `node` rightwards.
-    RS_INLINE void split_nodes(F64 *x, size_t size, size_t node, size_t count) const {
+    RS_INLINE void split_nodes(Vector *x, size_t size, size_t node, size_t count) const {
         const Field field = field_;
-        const double *roots = roots_.lanes.data();
-        const auto root = [&](size_t at) { return field.factor(F64::load(roots + 4 * at)); };
+        const Roots *roots = roots_.data();
+        const auto root = [&](size_t at) { return field.factor(roots[at]); };
         const size_t stride = size / 4;
         for (const size_t end = node + count; node < end; ++node, x += size) {
             const Factors w{root(node), root(2 * node), root(2 * node + 1)};
@@ -193,12 +201,10 @@ template <Headroom headroom> class FloatTransform {
     }
 
     // The reverse. `mirror` is the first node's mirror image, and so runs leftwards.
-    RS_INLINE void merge_nodes(F64 *x, size_t size, size_t mirror, size_t count) const {
+    RS_INLINE void merge_nodes(Vector *x, size_t size, size_t mirror, size_t count) const {
         const Field field = field_;
-        const double *roots = roots_.lanes.data();
-        const auto root = [&](size_t at) {
-            return field.factor(reverse_lanes(F64::load(roots + 4 * at)));
-        };
+        const Roots *roots = roots_.data();
+        const auto root = [&](size_t at) { return field.factor(reverse_lanes(roots[at])); };
         const size_t stride = size / 4;
         for (const size_t end = mirror - count; mirror > end; --mirror, x += size) {
             const Factors w{root(mirror), root(2 * mirror + 1), root(2 * mirror)};
@@ -210,7 +216,7 @@ template <Headroom headroom> class FloatTransform {
         }
     }
 
-    void split_subtrees(F64 *x, size_t size, size_t node, size_t count) const {
+    void split_subtrees(Vector *x, size_t size, size_t node, size_t count) const {
         if (count > 1 && size * count > cached_vectors) {
             split_subtrees(x, size, node, count / 2);
             split_subtrees(x + size * count / 2, size, node + count / 2, count / 2);
@@ -228,7 +234,7 @@ template <Headroom headroom> class FloatTransform {
         split_subtrees(x, size / 4, 4 * node, 4 * count);
     }
 
-    void merge_subtrees(F64 *x, size_t size, size_t mirror, size_t count) const {
+    void merge_subtrees(Vector *x, size_t size, size_t mirror, size_t count) const {
         if (count > 1 && size * count > cached_vectors) {
             merge_subtrees(x, size, mirror, count / 2);
             merge_subtrees(x + size * count / 2, size, mirror - count / 2, count / 2);
@@ -245,9 +251,11 @@ template <Headroom headroom> class FloatTransform {
         }
     }
 
-    const FloatRoots &roots_;
     Field field_;
     size_t vectors_;
+    AlignedVector<Roots> roots_;
+    std::array<Roots, 4> top_{};
+    std::array<Roots, 4> scaled_top_{};
 };
 
 } // namespace ringspark::RS_ISA

@@ -1,0 +1,80 @@
+// 64-bit and 32-bit lanes in AVX2. The portable copy of this file says what each function does.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <immintrin.h>
+
+namespace ringspark::avx2 {
+
+struct I64 {
+    __m256i raw;
+
+    static I64 all(uint64_t value) { return {_mm256_set1_epi64x(static_cast<int64_t>(value))}; }
+    static I64 load(const void *at) {
+        return {_mm256_loadu_si256(static_cast<const __m256i_u *>(at))};
+    }
+    void store(void *at) const { _mm256_storeu_si256(static_cast<__m256i_u *>(at), raw); }
+};
+
+inline I64 operator+(I64 a, I64 b) { return {_mm256_add_epi64(a.raw, b.raw)}; }
+inline I64 operator-(I64 a, I64 b) { return {_mm256_sub_epi64(a.raw, b.raw)}; }
+inline I64 operator&(I64 a, I64 b) { return {_mm256_and_si256(a.raw, b.raw)}; }
+inline I64 shift_right(I64 a, I64 bits) { return {_mm256_srlv_epi64(a.raw, bits.raw)}; }
+inline I64 multiply_signed(I64 a, I64 b) { return {_mm256_mul_epi32(a.raw, b.raw)}; }
+inline I64 multiply_unsigned(I64 a, I64 b) { return {_mm256_mul_epu32(a.raw, b.raw)}; }
+
+inline I64 high_halves(I64 a) { return {_mm256_shuffle_epi32(a.raw, 0xf5)}; }
+inline I64 low_halves(I64 a) { return {_mm256_shuffle_epi32(a.raw, 0xa0)}; }
+inline I64 high_halves(I64 a, I64 b) {
+    return {_mm256_blend_epi32(high_halves(a).raw, b.raw, 0xaa)};
+}
+
+inline I64 add_if_negative(I64 a, I64 b) {
+    return a + (b & I64{_mm256_cmpgt_epi64(_mm256_setzero_si256(), a.raw)});
+}
+
+inline I64 reverse_lanes(I64 a) { return {_mm256_permute4x64_epi64(a.raw, 0x1b)}; }
+
+inline void transpose(std::array<I64, 4> &rows) {
+    const __m256i upper_even = _mm256_unpacklo_epi64(rows[0].raw, rows[1].raw);
+    const __m256i upper_odd = _mm256_unpackhi_epi64(rows[0].raw, rows[1].raw);
+    const __m256i lower_even = _mm256_unpacklo_epi64(rows[2].raw, rows[3].raw);
+    const __m256i lower_odd = _mm256_unpackhi_epi64(rows[2].raw, rows[3].raw);
+    rows[0].raw = _mm256_permute2x128_si256(upper_even, lower_even, 0x20);
+    rows[1].raw = _mm256_permute2x128_si256(upper_odd, lower_odd, 0x20);
+    rows[2].raw = _mm256_permute2x128_si256(upper_even, lower_even, 0x31);
+    rows[3].raw = _mm256_permute2x128_si256(upper_odd, lower_odd, 0x31);
+}
+
+struct I32 {
+    __m256i raw;
+
+    static I32 all(uint32_t value) { return {_mm256_set1_epi32(static_cast<int32_t>(value))}; }
+    static I32 of_pairs(I64 pairs) { return {pairs.raw}; }
+    I64 pairs() const { return {raw}; }
+
+    static I32 load_narrow(const uint8_t *at) {
+        return {_mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i_u *>(at)))};
+    }
+    void store_narrow(uint8_t *at) const {
+        _mm_storeu_si128(
+            reinterpret_cast<__m128i_u *>(at),
+            _mm_packus_epi32(_mm256_castsi256_si128(raw), _mm256_extracti128_si256(raw, 1)));
+    }
+};
+
+inline I32 operator+(I32 a, I32 b) { return {_mm256_add_epi32(a.raw, b.raw)}; }
+inline I32 operator-(I32 a, I32 b) { return {_mm256_sub_epi32(a.raw, b.raw)}; }
+inline I32 operator*(I32 a, I32 b) { return {_mm256_mullo_epi32(a.raw, b.raw)}; }
+
+inline I32 add_if_negative(I32 a, I32 b) {
+    return a + I32{_mm256_and_si256(_mm256_srai_epi32(a.raw, 31), b.raw)};
+}
+
+inline I32 rounded_product(I32 a, I32 ratio) {
+    return {_mm256_cvtps_epi32(
+        _mm256_mul_ps(_mm256_cvtepi32_ps(a.raw), _mm256_castsi256_ps(ratio.raw)))};
+}
+
+} // namespace ringspark::avx2

@@ -1,0 +1,116 @@
+// 64-bit and 32-bit lanes in two SSE registers. The portable copy of this file says what each
+// function does.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <smmintrin.h>
+
+namespace ringspark::sse {
+
+struct I64 {
+    __m128i low;
+    __m128i high;
+
+    static I64 all(uint64_t value) {
+        const __m128i half = _mm_set1_epi64x(static_cast<int64_t>(value));
+        return {half, half};
+    }
+    static I64 load(const void *at) {
+        const auto *halves = static_cast<const __m128i_u *>(at);
+        return {_mm_loadu_si128(halves), _mm_loadu_si128(halves + 1)};
+    }
+    void store(void *at) const {
+        _mm_storeu_si128(static_cast<__m128i_u *>(at), low);
+        _mm_storeu_si128(static_cast<__m128i_u *>(at) + 1, high);
+    }
+};
+
+inline I64 operator+(I64 a, I64 b) {
+    return {_mm_add_epi64(a.low, b.low), _mm_add_epi64(a.high, b.high)};
+}
+inline I64 operator-(I64 a, I64 b) {
+    return {_mm_sub_epi64(a.low, b.low), _mm_sub_epi64(a.high, b.high)};
+}
+inline I64 operator&(I64 a, I64 b) {
+    return {_mm_and_si128(a.low, b.low), _mm_and_si128(a.high, b.high)};
+}
+inline I64 shift_right(I64 a, I64 bits) {
+    return {_mm_srl_epi64(a.low, bits.low), _mm_srl_epi64(a.high, bits.low)};
+}
+inline I64 multiply_signed(I64 a, I64 b) {
+    return {_mm_mul_epi32(a.low, b.low), _mm_mul_epi32(a.high, b.high)};
+}
+inline I64 multiply_unsigned(I64 a, I64 b) {
+    return {_mm_mul_epu32(a.low, b.low), _mm_mul_epu32(a.high, b.high)};
+}
+
+inline I64 high_halves(I64 a) {
+    return {_mm_shuffle_epi32(a.low, 0xf5), _mm_shuffle_epi32(a.high, 0xf5)};
+}
+inline I64 low_halves(I64 a) {
+    return {_mm_shuffle_epi32(a.low, 0xa0), _mm_shuffle_epi32(a.high, 0xa0)};
+}
+inline I64 high_halves(I64 a, I64 b) {
+    const I64 moved = high_halves(a);
+    return {_mm_blend_epi16(moved.low, b.low, 0xcc), _mm_blend_epi16(moved.high, b.high, 0xcc)};
+}
+
+inline I64 add_if_negative(I64 a, I64 b) {
+    return a + (b & high_halves({_mm_srai_epi32(a.low, 31), _mm_srai_epi32(a.high, 31)}));
+}
+
+inline I64 reverse_lanes(I64 a) {
+    return {_mm_shuffle_epi32(a.high, 0x4e), _mm_shuffle_epi32(a.low, 0x4e)};
+}
+
+inline void transpose(std::array<I64, 4> &rows) {
+    const auto [a, b, c, d] = rows;
+    rows[0] = {_mm_unpacklo_epi64(a.low, b.low), _mm_unpacklo_epi64(c.low, d.low)};
+    rows[1] = {_mm_unpackhi_epi64(a.low, b.low), _mm_unpackhi_epi64(c.low, d.low)};
+    rows[2] = {_mm_unpacklo_epi64(a.high, b.high), _mm_unpacklo_epi64(c.high, d.high)};
+    rows[3] = {_mm_unpackhi_epi64(a.high, b.high), _mm_unpackhi_epi64(c.high, d.high)};
+}
+
+struct I32 {
+    __m128i low;
+    __m128i high;
+
+    static I32 all(uint32_t value) {
+        const __m128i half = _mm_set1_epi32(static_cast<int32_t>(value));
+        return {half, half};
+    }
+    static I32 of_pairs(I64 pairs) { return {pairs.low, pairs.high}; }
+    I64 pairs() const { return {low, high}; }
+
+    static I32 load_narrow(const uint8_t *at) {
+        return {_mm_cvtepu16_epi32(_mm_loadu_si64(at)), _mm_cvtepu16_epi32(_mm_loadu_si64(at + 8))};
+    }
+    void store_narrow(uint8_t *at) const {
+        _mm_storeu_si128(reinterpret_cast<__m128i_u *>(at), _mm_packus_epi32(low, high));
+    }
+};
+
+inline I32 operator+(I32 a, I32 b) {
+    return {_mm_add_epi32(a.low, b.low), _mm_add_epi32(a.high, b.high)};
+}
+inline I32 operator-(I32 a, I32 b) {
+    return {_mm_sub_epi32(a.low, b.low), _mm_sub_epi32(a.high, b.high)};
+}
+inline I32 operator*(I32 a, I32 b) {
+    return {_mm_mullo_epi32(a.low, b.low), _mm_mullo_epi32(a.high, b.high)};
+}
+
+inline I32 add_if_negative(I32 a, I32 b) {
+    return a +
+           I32::of_pairs(b.pairs() & I64{_mm_srai_epi32(a.low, 31), _mm_srai_epi32(a.high, 31)});
+}
+
+inline I32 rounded_product(I32 a, I32 ratio) {
+    const auto half = [](__m128i x, __m128i bits) {
+        return _mm_cvtps_epi32(_mm_mul_ps(_mm_cvtepi32_ps(x), _mm_castsi128_ps(bits)));
+    };
+    return {half(a.low, ratio.low), half(a.high, ratio.high)};
+}
+
+} // namespace ringspark::sse
