@@ -10,6 +10,7 @@ from ringspark._cli import (
     cluster,
     convert,
     demo,
+    encryption,
     generate,
     info,
     keygen,
@@ -34,6 +35,9 @@ app.command()(generate.generate)
 app.command()(multiply.multiply)
 app.command()(convert.convert)
 app.command()(keygen.keygen)
+app.command()(encryption.encrypt)
+app.command()(encryption.decrypt)
+app.command()(encryption.rewrap)
 app.command()(ntru_experiment.ntru_experiment)
 app.command()(serve.serve)
 app.add_typer(cluster.app, name="cluster")

@@ -46,33 +46,6 @@ class Summary:
     seconds: float
 
 
-def transform_table(
-    source: str,
-    target: str,
-    transform: Transform,
-    *,
-    master: str | None = None,
-    overwrite: bool = False,
-    verbose: bool = False,
-    label: str = "Working",
-    columns: Sequence[str] = (),
-    parquet_options: ParquetOptions | None = None,
-    confidential: bool = False,
-) -> Summary:
-    """Write `transform(source)` to `target`, whole or not at all.
-
-    The transformation must keep the column ROW, which is there if the output needs an order.
-    `columns` tell a CSV's header from a title. A `confidential` input is never copied to disk.
-    """
-    job = TableJob(transform, master, verbose, label, parquet_options)
-    with open_target(target, overwrite, [source]) as output:
-        if reads_directly(source, target):
-            return job.from_parquet(source, output)
-        if confidential:
-            return job.through_memory(source, columns, output)
-        return job.from_table(read_table(source, columns), output)
-
-
 @contextlib.contextmanager
 def open_target(
     target: str, overwrite: bool, sources: Sequence[str]
@@ -90,14 +63,19 @@ def open_target(
 
 def reads_directly(source: str, target: str) -> bool:
     """Whether Spark can take the input as it lies, and no row order is promised."""
+    return format_of(target) is Format.PARQUET and spark_can_read(source)
+
+
+def spark_can_read(source: str) -> bool:
     if is_remote(source):
         return True
-    if not format_of(source) is format_of(target) is Format.PARQUET:
+    if format_of(source) is not Format.PARQUET:
         return False
     schema = spark_types.spark_compatible(read_table(source).schema, keep_nanoseconds=True)
     name = local_path(source).resolve().name
     hadoop_can_name = not parquet.is_hidden(name) and ":" not in name
-    return hadoop_can_name and spark_types.spark_json(schema) is not None
+    has_spark_types = parquet.is_from_spark(local_path(source)) or spark_types.spark_json(schema)
+    return hadoop_can_name and bool(has_spark_types)
 
 
 @dataclass(frozen=True)
@@ -132,19 +110,19 @@ class TableJob:
         return Summary(done.rows, done.seconds + staging_seconds)
 
     def through_memory(
-        self, source: str, columns: Sequence[str], output: Output | spark_io.RemoteOutput
+        self, read: Callable[[], Table], output: Output | spark_io.RemoteOutput
     ) -> Summary:
-        """One task runs our reader in a Python worker, which needs ringspark installed."""
-        path = local_path(source).resolve()
-        table = read_table(source, columns)
+        """Copy nothing to disk: one task calls `read` in a Python worker that has ringspark."""
+        table = read()
         with counting_rows(table, "Checking") as counted:
             # Here a fault reads better than it would from inside a task.
             widest = max((data.nbytes // len(data) for data in counted.data()), default=0)
         schema = spark_types.spark_compatible(_ordered_for(output, table).schema)
 
         def batches(_: Any) -> Iterator[pa.RecordBatch]:
-            for data in _ordered_for(output, read_table(path, columns)).data():
-                yield parquet.cast_batch(source, data, schema)
+            again = _ordered_for(output, read())
+            for data in again.data():
+                yield parquet.cast_batch(again.name, data, schema)
 
         extent = parquet.Extent(row_bytes=widest)
         return self._run(lambda s: spark_io.stream(s, batches, schema), extent, output)

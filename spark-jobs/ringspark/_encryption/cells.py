@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections import Counter
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ _FIELDS = {
 }
 _MEMBERS = ",".join(f"{name}:{kind}" for name, kind in _FIELDS.items())
 _CELL = f"struct<{_MEMBERS}>"
+_TEXT_CELL = r'(?s)^\s*\{(?=.*"key_id")(?=.*"ciphertext")'
 _SAMPLED_CELLS = 200
 _PAGE_BYTES = str(16 << 20)  # room for 10,000 wrapped keys in a dictionary
 
@@ -82,12 +84,15 @@ def as_text(column: StructField) -> Column:
     return F.to_json(cell)
 
 
-def text_columns(frame: DataFrame) -> list[str]:
-    """The string columns that hold cells as JSON text."""
-    names = [column.name for column in frame.schema if isinstance(column.dataType, StringType)]
-    found = [F.max(column_named(name).rlike(r'^\s*\{.*"key_id".*"ciphertext"')) for name in names]
-    flags = frame.agg(*found).collect()[0] if names else ()
-    return [name for name, flag in zip(names, flags, strict=True) if flag]
+def search(frame: DataFrame) -> list[str]:
+    """The columns that hold cells, as structs or as text."""
+    found = {column.name for column in frame.schema if is_encrypted(column)}
+    if texts := [column.name for column in frame.schema if isinstance(column.dataType, StringType)]:
+        # Beside structs, text cells are too rare to be worth a pass over the whole table.
+        rows = frame.limit(_SAMPLED_CELLS) if found else frame
+        flags = rows.agg(*(F.max(column_named(name).rlike(_TEXT_CELL)) for name in texts))
+        found.update(itertools.compress(texts, flags.collect()[0]))
+    return [name for name in frame.columns if name in found]
 
 
 def parquet_options(frame: DataFrame) -> dict[str, str]:

@@ -21,7 +21,6 @@ Labels = str | Mapping[str, str] | None
 KeyPath = str | os.PathLike[str]
 
 CELLS_PER_KEY = 1 << 28
-REASON = "_reason"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Plan:
             results[step.name] = step.result([*place, *ids], lenient=False)
         return self._replaced(self.frame, results)
 
-    def split(self, place: Sequence[Column] = ()) -> tuple[DataFrame, DataFrame]:
+    def split(self, reason_name: str = "_reason") -> tuple[DataFrame, DataFrame]:
         """The good rows' result, and the bad rows as they came, less plaintext, with reasons."""
         taken = {name.lower() for name in self.frame.columns}
         held = {step.name: _unused(f"_result_{i}", taken) for i, step in enumerate(self.steps)}
@@ -66,7 +65,7 @@ class Plan:
         reason = F.concat_ws("; ", *(F.col(name)["problem"] for name in held.values()))
         results = {name: F.col(result) for name, result in held.items()}
         good = self._replaced(tried.where(reason == ""), results)
-        bad = tried.where(reason != "").select("*", *place, reason.alias(_unused(REASON, taken)))
+        bad = tried.where(reason != "").withColumn(_unused(reason_name, taken), reason)
         plaintext = held.keys() if self.confidential else ()
         return good.drop(*held.values()), bad.drop(*held.values(), *plaintext)
 
@@ -114,10 +113,14 @@ def decryption(
 ) -> Plan:
     path = F.lit(keys.private_key_path(key))
     chosen = _find_encrypted(frame, columns)
+    layouts = {column.name: cells.layout_of(frame, column) for column in chosen}
+    renamed = [name for name, layout in layouts.items() if layout.label == label != name]
+    if isinstance(label, str) and len(renamed) == 1:
+        label = {renamed[0]: label}
     labels = _labels(frame, chosen, label)
     steps = []
     for column in chosen:
-        layout = cells.layout_of(frame, column)
+        layout = layouts[column.name]
         bound, names = _binding(frame, column.name, layout.bind, bind)
         typed_null = F.struct(F.lit(None).cast(layout.type).alias("type"))
         arguments = [F.lit(labels[column.name]), _struct(bound, names), path, typed_null]
@@ -134,7 +137,7 @@ def rewrapping(
     arguments = F.lit(keys.private_key_path(key)), _recipient(frame, to), F.lit(bool(allow_nulls))
     steps = []
     for column in _find_encrypted(frame, columns):
-        tag = column.metadata or cells.layout_of(frame, column).tag()
+        tag = column.metadata | cells.layout_of(frame, column).tag()
         steps.append(Step(column.name, "_rewrap_cell", cells.cells_of(column), arguments, tag))
     attach(frame.sparkSession)
     return Plan(frame, steps)
@@ -145,29 +148,35 @@ def is_id(column: StructField) -> bool:
     return isinstance(column.dataType, StringType | IntegralType)
 
 
+def column_in(header: Sequence[str], name: object) -> str:
+    """The one column of this name, blind to letter case and outer spaces.
+
+    A twin such as "Email" beside "email" is refused, since it would stay readable. The header is
+    never listed: in a file that lacks one, it is a row of plaintext.
+    """
+    if not isinstance(name, str):
+        raise ValueError(f"columns are named by strings, not by {type(name).__name__}")
+    matches = [found for found in header if found.strip().casefold() == name.strip().casefold()]
+    if len(matches) > 1:
+        raise ValueError(f'{len(matches)} columns are named "{name}": rename all but one')
+    if not matches:
+        close = difflib.get_close_matches(name, filter(str.isidentifier, header), n=1, cutoff=0.7)
+        hint = f'did you mean "{close[0]}"?' if close else "check the table's header."
+        raise ValueError(f'there is no column "{name}": {hint}')
+    return matches[0]
+
+
 def _find(frame: DataFrame, names: Names) -> list[StructField]:
-    """Match names as Spark does, blind to letter case, and drop repeats."""
     schema = frame.schema
-    found = {}
-    for name in [names] if isinstance(names, str) or not isinstance(names, Iterable) else names:
-        if not isinstance(name, str):
-            raise ValueError(f"columns are named by strings, not by {type(name).__name__}")
-        matches = [column for column in schema if column.name.lower() == name.lower()]
-        if len(matches) > 1:
-            raise ValueError(f'{len(matches)} columns are named "{name}": rename all but one')
-        if not matches:
-            close = difflib.get_close_matches(name, schema.names, n=1)
-            hint = f'did you mean "{close[0]}"?' if close else "check the table's header."
-            raise ValueError(f'there is no column "{name}": {hint}')
-        found[matches[0].name] = matches[0]
-    return list(found.values())
+    listed = [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
+    return [schema[name] for name in dict.fromkeys(column_in(schema.names, n) for n in listed)]
 
 
 def _find_encrypted(frame: DataFrame, names: Names | None) -> list[StructField]:
     if names is None:
         names = [column.name for column in frame.schema if cells.is_encrypted(column)]
     chosen = _find(frame, names)
-    if not chosen:
+    if not chosen and (frame.isStreaming or not frame.isEmpty()):  # empty text shows no cells
         raise ValueError("the table has no encrypted column")
     for column in chosen:
         if not (cells.is_encrypted(column) or isinstance(column.dataType, StringType)):
@@ -179,7 +188,10 @@ def _labels(frame: DataFrame, chosen: Sequence[StructField], label: Labels) -> d
     labels = {column.name: column.name for column in chosen}
     if isinstance(label, str):
         if len(chosen) > 1:
-            raise ValueError("with several columns, say which column each label is for")
+            raise ValueError(
+                "with several columns, say which column each label is for: "
+                "--label COLUMN=LABEL, or label={column: label}"
+            )
         return {chosen[0].name: label}
     for name, text in (label or {}).items():
         (column,) = _find(frame, name)

@@ -60,6 +60,12 @@ def measure(path: Path) -> Extent:
     return Extent(rows, total, widest, largest)
 
 
+def is_from_spark(path: Path) -> bool:
+    """Only Spark reads all of its own types exactly: pyarrow drops the zone of INT96 times."""
+    with _open(part_files(path)[0]) as file:
+        return b"org.apache.spark.version" in (file.metadata.metadata or {})
+
+
 def read_parquet(path: Path, row_bytes: int = 0, columns: Sequence[str] | None = None) -> Table:
     """`row_bytes` is the least that a row takes in memory, however well it compresses."""
     parts = part_files(path)

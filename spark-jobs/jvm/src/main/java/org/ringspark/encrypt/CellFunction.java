@@ -18,7 +18,8 @@ import org.ringspark.core.UserError;
  *
  * <ol>
  *   <li>{@code struct(column)}, which lets it take any type and know the column's name;
- *   <li>{@code place}, a struct of clear values that name the row in an error;
+ *   <li>{@code place}, a struct of clear values that name the row in an error, which adds the
+ *       task's input file unless one of them is called {@code file};
  *   <li>{@code lenient}, which turns such an error into the result's {@code problem}.
  * </ol>
  */
@@ -90,7 +91,7 @@ abstract class CellFunction<S> extends TaskFunction<S> {
       where.add(fields[i].name() + " " + Refusal.excerpt(value));
     }
     String file = InputFileBlockHolder.getInputFilePath().toString();
-    if (!file.isEmpty()) {
+    if (!file.isEmpty() && input(1).getFieldIndex("file").isEmpty()) {
       where.add("in " + file);
     }
     if (cell != null) {
