@@ -13,8 +13,9 @@
 
 namespace ringspark::RS_ISA::hankel {
 
-// Both found by timing. Below the second, the whole recursion is one straight run of code.
-constexpr size_t largest_schoolbook = 5;
+// Both found by timing. Up to the second, the whole recursion is one straight run of code; more of
+// that would outgrow the cache of decoded instructions.
+constexpr size_t largest_schoolbook = 7;
 constexpr size_t largest_unrolled = 16;
 
 template <size_t Size> RS_INLINE void schoolbook(I16 *__restrict out, const I16 *h, const I16 *r) {
@@ -76,7 +77,7 @@ __attribute__((noinline)) void karatsuba(I16 *__restrict out, const I16 *h, cons
         alignas(64) I16 sum[half];
         alignas(64) I16 shared[half];
         alignas(64) I16 steps[3 * half];
-        RS_UNROLL_BY(4)
+        RS_UNROLL_BY(2)
         for (size_t i = 0; i < half; ++i) {
             sum[i] = r[i] + r[half + i];
             const I16 h1 = h[half + i], h2 = h[2 * half + i];
@@ -87,73 +88,10 @@ __attribute__((noinline)) void karatsuba(I16 *__restrict out, const I16 *h, cons
         karatsuba<half>(shared, h + half, sum);
         karatsuba<half>(out, steps, r);
         karatsuba<half>(out + half, steps + half, r + half);
-        RS_UNROLL_BY(4)
+        RS_UNROLL_BY(2)
         for (size_t i = 0; i < half; ++i) {
             out[i] = shared[i] - out[i];
             out[half + i] = shared[i] + out[half + i];
-        }
-    }
-}
-
-// The same for vectors of two rows, where one product is folded over both: element i of r and out
-// shares a vector with element Half + i, and h is two such arrays. The two difference products
-// then run side by side, and the shared one is folded again.
-template <size_t Half, class Vector>
-void folded_karatsuba(Vector *__restrict out, const Vector *h, const Vector *r) {
-    if constexpr (Half % 2 == 1 || Half <= 8) {
-        // Too small to repay folding again: two rows of a 2 by 2 schoolbook product.
-        Vector blocks[3 * Half];
-        Vector first[Half];
-        Vector second[Half];
-        for (size_t i = 0; i < Half; ++i) {
-            h[i].store(blocks + i);
-            middle_halves(h[i], h[Half + i]).store(blocks + Half + i);
-            h[Half + i].store(blocks + 2 * Half + i);
-            Vector a = r[i], b = r[i];
-            exchange_halves(a, b);
-            a.store(first + i);
-            b.store(second + i);
-        }
-        karatsuba<Half>(out, blocks, first);
-        karatsuba<Half>(first, blocks + Half, second);
-        for (size_t i = 0; i < Half; ++i) {
-            out[i] = out[i] + first[i];
-        }
-    } else {
-        constexpr size_t quarter = Half / 2;
-        alignas(64) Vector steps[2 * Half];
-        alignas(64) Vector middle[Half];
-        alignas(64) Vector sum[quarter];
-        alignas(64) Vector shared[quarter];
-        const auto step = [&](size_t i) {
-            const Vector first = Vector::load(h + i), last = Vector::load(h + Half + i);
-            const Vector between = middle_halves(first, last);
-            steps[i] = between - first;
-            steps[Half + i] = last - between;
-            return between;
-        };
-        RS_UNROLL_BY(2)
-        for (size_t i = 0; i < quarter; ++i) {
-            Vector a = step(i);
-            Vector b = step(quarter + i);
-            exchange_halves(a, b);
-            a.store(middle + i);
-            b.store(middle + quarter + i);
-            a = Vector::load(r + i);
-            b = Vector::load(r + quarter + i);
-            exchange_halves(a, b);
-            sum[i] = a + b;
-        }
-        folded_karatsuba<quarter>(shared, middle, sum);
-        karatsuba<Half>(out, steps, r);
-        const Vector signs = middle_halves(Vector::all(-1), Vector::all(1));
-        RS_UNROLL_BY(2)
-        for (size_t i = 0; i < quarter; ++i) {
-            Vector a = Vector::load(shared + i);
-            Vector b = a;
-            exchange_halves(a, b);
-            out[i] = a + mul_low(out[i], signs);
-            out[quarter + i] = b + mul_low(out[quarter + i], signs);
         }
     }
 }

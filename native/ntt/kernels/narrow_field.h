@@ -66,19 +66,19 @@ template <int Q> struct NarrowField {
     }
     static RS_INLINE I16 multiply(I16 x, const NarrowFactor &w) {
         const I16 multiple = mul_low(x, I16::load(w.over_q));
-        return mul_high(x, I16::load(w.scaled)) - mul_high(multiple, I16::all(Q));
+        return settled(mul_high(x, I16::load(w.scaled)) - mul_high(multiple, I16::all(Q)));
     }
 
     // Sums of products, over 2^16 mod q, within montgomery_bound. The two operands interleave.
     static RS_INLINE I16 narrow(PairSums even, PairSums odd) {
         const I16 multiple = mul_low(low_halves(even, odd), settled(I16::all(q_inverse)));
-        return high_halves(even, odd) - mul_high(multiple, I16::all(Q));
+        return settled(high_halves(even, odd) - mul_high(multiple, I16::all(Q)));
     }
 
     // A smaller value with the same residue: x less q times a rough quotient.
     static constexpr int reciprocal = ((1 << 15) + Q / 2) / Q;
     static RS_INLINE I16 shrink(I16 x) {
-        return x - mul_low(mul_rounded(x, I16::all(reciprocal)), settled(I16::all(Q)));
+        return settled(x - mul_low(mul_rounded(x, I16::all(reciprocal)), settled(I16::all(Q))));
     }
     // Between two steps of the quotient the result rises with x, so its extremes are next to a
     // step or at the bound.

@@ -4,7 +4,7 @@
 // the sum of h[i + j] * r[j]. Zeros in r pad that to a size that has a kernel.
 //
 // NTRU multiplies secrets here: no branch or address depends on a coefficient, not even on the
-// range check, and copies are left only on the stack, within 64 KiB of the caller.
+// range check, and copies are left only on the stack, within 72 KiB of the caller.
 #include "ntt/narrow.h"
 
 #include "ntt/kernels/hankel.h"

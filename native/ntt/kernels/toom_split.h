@@ -11,7 +11,8 @@
 // result comes out times 2^lost_bits. Everything else is exact modulo 2^16.
 //
 // Each step sees one column: the same lanes of every block. The matrix Ht is made of blocks t and
-// t + 1 of h, so `matrices` takes eight blocks and gives two for each point.
+// t + 1 of h, so `matrices` takes eight blocks and gives two for each point. Steps read through one
+// function and hand each result to another as soon as it is ready, which frees its register.
 #pragma once
 
 #include <array>
@@ -37,6 +38,15 @@ template <int Numerator, uint32_t Denominator> RS_INLINE I16 scaled(I16 x) {
     return mul_low(x, settled(I16::all(factor)));
 }
 
+template <size_t Count, class Get> RS_INLINE Column<Count> load_column(Get block) {
+    Column<Count> column;
+    RS_UNROLL
+    for (size_t i = 0; i < Count; ++i) {
+        column[i] = block(i);
+    }
+    return column;
+}
+
 // Applies the polynomial High * S^Gap + Low to a column, where S moves on by one block.
 template <int High, size_t Gap, int Low, size_t Count>
 RS_INLINE Column<Count - Gap> apply(const Column<Count> &x) {
@@ -58,42 +68,52 @@ struct Toom4 {
     static constexpr size_t points = 7;
     static constexpr int lost_bits = 3;
 
-    static RS_INLINE Column<14> matrices(const Column<8> &h) {
+    template <class Get, class Put> static RS_INLINE void matrices(Get block, Put put) {
+        const Column<8> h = load_column<8>(block);
         const auto half = apply<1, 2, -4>(apply<1, 2, -1>(h));
+        put(5, half[1], half[2]);
         const auto common = apply<2, 1, -1>(h);
         const auto ones = apply<1, 2, -4>(common);
-        const auto twos = apply<1, 2, -1>(common);
-        const auto ends = apply<1, 2, -4>(twos);
         const auto one = apply<1, 1, 1>(ones);
         const auto minus_one = apply<1, 1, -1>(ones);
+        put(1, one[1], one[2]);
+        put(2, minus_one[1], minus_one[2]);
+        const auto twos = apply<1, 2, -1>(common);
         const auto two = apply<1, 1, 2>(twos);
         const auto minus_two = apply<1, 1, -2>(twos);
-        return {ends[0], ends[1],      one[1],       one[2],  minus_one[1], minus_one[2], two[1],
-                two[2],  minus_two[1], minus_two[2], half[1], half[2],      ends[1],      ends[2]};
+        put(3, two[1], two[2]);
+        put(4, minus_two[1], minus_two[2]);
+        const auto ends = apply<1, 2, -4>(twos);
+        put(0, ends[0], ends[1]);
+        put(6, ends[1], ends[2]);
     }
 
-    static RS_INLINE Column<7> values(const Column<4> &r) {
+    template <class Get, class Put> static RS_INLINE void values(Get block, Put put) {
+        const Column<blocks> r = load_column<blocks>(block);
         const I16 even = r[0] + r[2];
         const I16 odd = r[1] + r[3];
         const I16 even_two = r[0] + times<4>(r[2]);
         const I16 odd_two = times<2>(r[1]) + times<8>(r[3]);
         const I16 half = times<8>(r[0]) + times<4>(r[1]) + times<2>(r[2]) + r[3];
-        return {scaled<-2, 1>(r[0]),
-                scaled<-4, 3>(even + odd),
-                scaled<4, 9>(even - odd),
-                scaled<1, 9>(even_two + odd_two),
-                scaled<-1, 15>(even_two - odd_two),
-                scaled<4, 45>(half),
-                times<4>(r[3])};
+        put(0, scaled<-2, 1>(r[0]));
+        put(1, scaled<-4, 3>(even + odd));
+        put(2, scaled<4, 9>(even - odd));
+        put(3, scaled<1, 9>(even_two + odd_two));
+        put(4, scaled<-1, 15>(even_two - odd_two));
+        put(5, scaled<4, 45>(half));
+        put(6, times<4>(r[3]));
     }
 
-    static RS_INLINE Column<4> combine(const Column<8> &p) {
+    template <class Get, class Put> static RS_INLINE void combine(Get product, Put put) {
+        const Column<points> p = load_column<points>(product);
         const I16 even = p[1] + p[2];
         const I16 odd = p[1] - p[2];
         const I16 even_two = p[3] + p[4];
         const I16 odd_two = p[3] - p[4];
-        return {p[0] + even + even_two + times<8>(p[5]), odd + times<2>(odd_two) + times<4>(p[5]),
-                even + times<4>(even_two) + times<2>(p[5]), odd + times<8>(odd_two) + p[5] + p[6]};
+        put(0, p[0] + even + even_two + times<8>(p[5]));
+        put(1, odd + times<2>(odd_two) + times<4>(p[5]));
+        put(2, even + times<4>(even_two) + times<2>(p[5]));
+        put(3, odd + times<8>(odd_two) + p[5] + p[6]);
     }
 };
 

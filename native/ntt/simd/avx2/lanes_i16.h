@@ -19,13 +19,13 @@ struct I16 {
     }
     void store(void *to) const { _mm256_storeu_si256(static_cast<__m256i_u *>(to), raw); }
 
-    static I16 load_rows(const uint16_t *from, size_t gap) {
-        return {_mm256_loadu2_m128i(reinterpret_cast<const __m128i_u *>(from + gap),
-                                    reinterpret_cast<const __m128i_u *>(from))};
+    static I16 load_rows(const uint16_t *first, const uint16_t *second) {
+        return {_mm256_loadu2_m128i(reinterpret_cast<const __m128i_u *>(second),
+                                    reinterpret_cast<const __m128i_u *>(first))};
     }
-    void store_rows(uint16_t *to, size_t gap) const {
-        _mm256_storeu2_m128i(reinterpret_cast<__m128i_u *>(to + gap),
-                             reinterpret_cast<__m128i_u *>(to), raw);
+    void store_rows(uint16_t *first, uint16_t *second) const {
+        _mm256_storeu2_m128i(reinterpret_cast<__m128i_u *>(second),
+                             reinterpret_cast<__m128i_u *>(first), raw);
     }
 };
 
@@ -90,9 +90,6 @@ RS_INLINE void exchange_halves(I16 &a, I16 &b) {
     b = {_mm256_permute2x128_si256(a.raw, b.raw, 0x31)};
     a = {low};
 }
-
-// (the high half of a, the low half of b)
-inline I16 middle_halves(I16 a, I16 b) { return {_mm256_permute2x128_si256(a.raw, b.raw, 0x21)}; }
 
 RS_INLINE void transpose_pairs(I16 *v) {
     RS_UNROLL

@@ -20,8 +20,8 @@ struct I16 {
     }
     void store(void *to) const { vst1q_u8(static_cast<uint8_t *>(to), vreinterpretq_u8_u16(raw)); }
 
-    static I16 load_rows(const uint16_t *from, size_t /*gap*/) { return load(from); }
-    void store_rows(uint16_t *to, size_t /*gap*/) const { store(to); }
+    static I16 load_rows(const uint16_t *first, const uint16_t * /*second*/) { return load(first); }
+    void store_rows(uint16_t *first, uint16_t * /*second*/) const { store(first); }
 
     static I16 of(int16x8_t v) { return {vreinterpretq_u16_s16(v)}; }
     static I16 of(uint32x4_t v) { return {vreinterpretq_u16_u32(v)}; }

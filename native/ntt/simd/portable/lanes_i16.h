@@ -25,9 +25,9 @@ struct I16 {
     }
     void store(void *to) const { std::memcpy(to, &raw, sizeof raw); }
 
-    // A row is eight lanes. A vector of several rows finds them `gap` values apart.
-    static I16 load_rows(const uint16_t *from, size_t /*gap*/) { return load(from); }
-    void store_rows(uint16_t *to, size_t /*gap*/) const { store(to); }
+    // A row is eight lanes. Only a vector of two rows uses the second address.
+    static I16 load_rows(const uint16_t *first, const uint16_t * /*second*/) { return load(first); }
+    void store_rows(uint16_t *first, uint16_t * /*second*/) const { store(first); }
 };
 
 // One wrapping 32-bit sum for each pair of neighbouring lanes.

@@ -19,8 +19,8 @@ struct I16 {
     }
     void store(void *to) const { _mm_storeu_si128(static_cast<__m128i_u *>(to), raw); }
 
-    static I16 load_rows(const uint16_t *from, size_t /*gap*/) { return load(from); }
-    void store_rows(uint16_t *to, size_t /*gap*/) const { store(to); }
+    static I16 load_rows(const uint16_t *first, const uint16_t * /*second*/) { return load(first); }
+    void store_rows(uint16_t *first, uint16_t * /*second*/) const { store(first); }
 };
 
 struct PairSums {
