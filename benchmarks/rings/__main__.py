@@ -3,6 +3,7 @@
 import sys
 
 from benchmarks.common import Ratio, Report, argument_parser, build_peers, one_core
+from benchmarks.common.peers import load_tfhe_without_avx512
 from benchmarks.common.report import Row
 from benchmarks.rings import floors
 from benchmarks.rings.cases import CASES
@@ -21,8 +22,11 @@ pays for copying its operands; none pays for conversion or for a range check, an
 does not pay for its last reduction.
 
 The peers are built with their default features, so tfhe-ntt uses AVX-512 on a CPU that has it,
-while ringspark goes no further than AVX2. Every product is compared with the peer's. No peer has
-`ntru503`, so it is timed against the peer's `ntruhps2048509`, and numpy checks both.
+while ringspark goes no further than AVX2. Targets are judged against that default. The last two
+columns show tfhe-ntt built without its AVX-512 code.
+
+Every product is compared with the peer's. No peer has `ntru503`, so it is timed against the peer's
+`ntruhps2048509`, and numpy checks both.
 """
 
 SINGLE_NOTE = """
@@ -39,6 +43,8 @@ def batch_row(ring: Ring, timing: Timing) -> Row:
         "peer (ns)": timing.peer,
         "ringspark (ns)": timing.batch,
         "speed-up": Ratio(timing.peer / timing.batch, case.target, case.stretch),
+        "peer in AVX2 (ns)": timing.avx2_peer,
+        "speed-up over that": Ratio(timing.avx2_peer / timing.batch) if timing.avx2_peer else None,
     }
 
 
@@ -53,16 +59,18 @@ def single_row(ring: Ring, timing: Timing) -> Row:
 
 
 def floor_row(ring: Ring, timing: Timing) -> Row:
-    row: Row = {"ring": ring.name, "method": ring.method, "clock (GHz)": 1 / timing.cycle}
-    multiplications = floors.multiplications(ring) if ring.backend == "avx2" else None
-    if multiplications is None:
+    row: Row = {"ring": ring.name, "method": ring.method}
+    if timing.floor is None:
         return row
-    floor = multiplications / floors.MULTIPLICATIONS_PER_CYCLE * timing.cycle
+    count = floors.count_instructions(ring)
     return {
         **row,
-        "multiplications": round(multiplications),
-        "floor (ns)": floor,
-        "time over floor": Ratio(timing.batch / floor),
+        "vector multiplications": round(count.multiplications),
+        "vector additions": round(count.additions),
+        "word multiplications": round(count.word_multiplications) or None,
+        "floor (ns)": timing.floor,
+        "batch over floor": Ratio(timing.batch / timing.floor),
+        "single over floor": Ratio(timing.single_native / timing.floor),
     }
 
 
@@ -73,12 +81,13 @@ def main() -> None:
     if unknown := set(options.rings) - set(CASES):
         parser.error(f"no peer for {', '.join(sorted(unknown))}; choose from {', '.join(CASES)}")
     build_peers()
+    load_tfhe_without_avx512()
     timings = []
     with one_core():
         for name in options.rings or CASES:
             print(f"Measuring {name}", file=sys.stderr)
             ring = Ring(name)
-            timings.append((ring, measure(ring, CASES[name], 0.1 if options.quick else 3)))
+            timings.append((ring, measure(ring, CASES[name], 0.1 if options.quick else 5)))
     report = Report("rings", f"Ring products on one core ({backend()})", METHOD)
     report.table("Batches", [batch_row(*each) for each in timings])
     report.table("Single products", [single_row(*each) for each in timings], SINGLE_NOTE)

@@ -1,5 +1,6 @@
 """The rings that are measured, each with its peer and its targets."""
 
+import functools
 from dataclasses import dataclass
 
 from benchmarks.rings.peers import OpenPeer, ntl, pqcrypto, tfhe
@@ -11,6 +12,11 @@ class Case:
     target: float
     stretch: float
     peer_ring: str | None = None  # the nearest ring that the peer has, if it lacks this one
+
+    @property
+    def open_avx2_peer(self) -> OpenPeer | None:
+        """The peer limited to AVX2, if by default it goes further."""
+        return functools.partial(tfhe, avx512=False) if self.open_peer is tfhe else None
 
 
 def _each(names: str, case: Case) -> dict[str, Case]:

@@ -1,5 +1,6 @@
 """Times one ring against its peer, and checks the answers."""
 
+import contextlib
 import ctypes
 import functools
 from collections.abc import Callable
@@ -8,13 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.common import best_seconds, load_peers
+from benchmarks.common.arrays import (
+    Array,
+    address,
+    aligned_zeros,
+    random_batch,
+    require_equal,
+    wrapped_products,
+)
+from benchmarks.rings import floors
 from benchmarks.rings.cases import Case
-from benchmarks.rings.operands import Array, address, aligned_zeros, random_batch
 from ringspark import Ring, _plan
 
 # Of one operand: small enough that a batch stays in the second-level cache.
-BATCH_BYTES = 128 << 10
-_CLOCK_STEPS = 50_000
+BATCH_BYTES = 256 << 10
 
 
 @dataclass(frozen=True)
@@ -22,36 +30,45 @@ class Timing:
     """Nanoseconds for each product."""
 
     peer_name: str
-    count: int
+    floor: float | None
     peer: float
     batch: float
     single_native: float
     single_python: float
-    cycle: float
+    avx2_peer: float | None = None
 
 
 def measure(ring: Ring, case: Case, budget_s: float) -> Timing:
     count = 1 if _is_wide(ring) else max(1, BATCH_BYTES // ring.packed_bytes)
     a, b = (random_batch(ring, count, seed) for seed in (1, 2))
     peer_ring = Ring(case.peer_ring) if case.peer_ring else ring
-    peer_a, peer_b = (random_batch(peer_ring, count, seed) for seed in (1, 2))
+    peer_a, peer_b = (
+        (random_batch(peer_ring, count, seed) for seed in (1, 2)) if case.peer_ring else (a, b)
+    )
     out = aligned_zeros(a.shape, a.dtype)
     ours = _ways_to_multiply(ring, out, a, b)
-    clock = functools.partial(load_peers().spend_three_cycles, ctypes.c_size_t(_CLOCK_STEPS), 3)
-    with case.open_peer(peer_ring, peer_a, peer_b) as peer:
-        runs: dict[str, Callable[[], object]] = {**ours, "peer": peer.multiply, "clock": clock}
-        seconds = best_seconds(runs, budget_s=budget_s, min_rounds=2)
-        expected = peer.products()
+    rates = floors.rate_loops() if ring.backend == "avx2" else {}
+    with contextlib.ExitStack() as stack:
+        peers = {
+            name: stack.enter_context(open_peer(peer_ring, peer_a, peer_b))
+            for name, open_peer in (("peer", case.open_peer), ("avx2_peer", case.open_avx2_peer))
+            if open_peer
+        }
+        runs = {**ours, **{name: peer.multiply for name, peer in peers.items()}}
+        seconds = best_seconds({**runs, **rates}, budget_s=budget_s, min_rounds=2)
+        expected = peers["peer"].products()
+        if case.open_avx2_peer:
+            require_equal("the peer in AVX2", peers["avx2_peer"].products(), expected)
     if case.peer_ring:
-        _require_equal(peer.name, expected, _cyclic_products(peer_ring, peer_a, peer_b))
-        expected = _cyclic_products(ring, a, b)
+        require_equal("the peer", expected, wrapped_products(peer_ring, peer_a, peer_b))
+        expected = wrapped_products(ring, a, b)
     for way, run in ours.items():
         out.fill(0)
         result = run()
         found = np.frombuffer(result, a.dtype) if isinstance(result, bytes) else out
-        _require_equal(f"{ring.name}, {way}", found.reshape(a.shape), expected)
-    cycle = seconds.pop("clock") * 1e9 / (3 * _CLOCK_STEPS)
-    return Timing(peer.name, count, cycle=cycle, **{k: s * 1e9 / count for k, s in seconds.items()})
+        require_equal(f"{ring.name}, {way}", found.reshape(a.shape), expected)
+    floor = floors.count_instructions(ring).floor_ns(seconds) if rates else None
+    return Timing(peers["peer"].name, floor, **{k: seconds[k] * 1e9 / count for k in runs})
 
 
 def _is_wide(ring: Ring) -> bool:
@@ -82,15 +99,3 @@ def _ways_to_multiply(
         "single_native": single_native,
         "single_python": single_python,
     }
-
-
-def _cyclic_products(ring: Ring, a: Array, b: Array) -> Array:
-    """Return the products modulo x^n - 1, from numpy's integer convolution."""
-    full = np.zeros((len(a), 2 * ring.n), np.int64)
-    full[:, :-1] = [np.convolve(x.astype(np.int64), y) for x, y in zip(a, b, strict=True)]
-    return (full[:, : ring.n] + full[:, ring.n :]) % ring.q
-
-
-def _require_equal(what: str, found: Array, expected: Array) -> None:
-    if not np.array_equal(found, expected):
-        raise SystemExit(f"{what}: the products differ from the reference")

@@ -1,53 +1,75 @@
 // Negacyclic products from NTL. Only ntl_multiply is timed, so NTL pays for no conversion.
 #include <NTL/ZZ_pX.h>
+#include <NTL/lzz_pX.h>
 #include <NTL/version.h>
 
 #include <cstdint>
 
 namespace {
 
-struct Operands {
-    long n;
-    long width;
-    NTL::ZZ_pX a;
-    NTL::ZZ_pX b;
-    NTL::ZZ_pX full;
-    NTL::vec_ZZ_p product;
+struct Product {
+    virtual ~Product() = default;
+    virtual void multiply() = 0;
+    virtual void read(uint8_t *out) const = 0;
 };
 
-NTL::ZZ_pX unpack(const uint8_t *packed, long n, long width) {
-    NTL::ZZ_pX poly;
-    for (long i = 0; i < n; ++i) {
-        NTL::SetCoeff(poly, i, NTL::conv<NTL::ZZ_p>(NTL::ZZFromBytes(packed + i * width, width)));
+template <class Polynomial> class ProductOf final : public Product {
+  public:
+    ProductOf(long n, long width, const uint8_t *a, const uint8_t *b)
+        : n_(n), width_(width), a_(unpack(a)), b_(unpack(b)) {
+        product_.SetLength(n);
     }
-    return poly;
-}
+
+    void multiply() override {
+        NTL::mul(full_, a_, b_);
+        for (long i = 0; i < n_; ++i) {
+            NTL::sub(product_[i], NTL::coeff(full_, i), NTL::coeff(full_, n_ + i));
+        }
+    }
+
+    void read(uint8_t *out) const override {
+        for (long i = 0; i < n_; ++i) {
+            NTL::BytesFromZZ(out + i * width_, NTL::conv<NTL::ZZ>(product_[i]), width_);
+        }
+    }
+
+  private:
+    using Coefficient = typename Polynomial::coeff_type;
+
+    Polynomial unpack(const uint8_t *packed) const {
+        Polynomial poly;
+        for (long i = 0; i < n_; ++i) {
+            const NTL::ZZ value = NTL::ZZFromBytes(packed + i * width_, width_);
+            NTL::SetCoeff(poly, i, NTL::conv<Coefficient>(value));
+        }
+        return poly;
+    }
+
+    long n_;
+    long width_;
+    Polynomial a_;
+    Polynomial b_;
+    Polynomial full_;
+    NTL::Vec<Coefficient> product_;
+};
 
 } // namespace
 
 extern "C" const char *ntl_version() { return NTL_VERSION; }
 
-// NTL's modulus belongs to the thread, so only one set of operands may be open at a time.
-extern "C" void *ntl_open(const char *q, long n, long width, const uint8_t *a, const uint8_t *b) {
-    NTL::ZZ_p::init(NTL::conv<NTL::ZZ>(q));
-    auto *operands = new Operands{n, width, unpack(a, n, width), unpack(b, n, width), {}, {}};
-    operands->product.SetLength(n);
-    return operands;
-}
-
-extern "C" void ntl_multiply(void *handle) {
-    auto &[n, width, a, b, full, product] = *static_cast<Operands *>(handle);
-    NTL::mul(full, a, b);
-    for (long i = 0; i < n; ++i) {
-        NTL::sub(product[i], NTL::coeff(full, i), NTL::coeff(full, n + i));
+// q is a prime that is 1 modulo 2n. If it fits NTL's words, NTL transforms modulo q itself.
+// The modulus belongs to the thread, so only one product may be open at a time.
+extern "C" Product *ntl_open(const char *q, long n, long width, const uint8_t *a,
+                             const uint8_t *b) {
+    const auto modulus = NTL::conv<NTL::ZZ>(q);
+    if (NTL::NumBits(modulus) <= NTL_SP_NBITS) {
+        NTL::zz_p::UserFFTInit(NTL::conv<long>(modulus));
+        return new ProductOf<NTL::zz_pX>(n, width, a, b);
     }
+    NTL::ZZ_p::init(modulus);
+    return new ProductOf<NTL::ZZ_pX>(n, width, a, b);
 }
 
-extern "C" void ntl_read(const void *handle, uint8_t *out) {
-    const auto &operands = *static_cast<const Operands *>(handle);
-    for (long i = 0; i < operands.n; ++i) {
-        NTL::BytesFromZZ(out + i * operands.width, NTL::rep(operands.product[i]), operands.width);
-    }
-}
-
-extern "C" void ntl_close(void *handle) { delete static_cast<Operands *>(handle); }
+extern "C" void ntl_multiply(Product *product) { product->multiply(); }
+extern "C" void ntl_read(const Product *product, uint8_t *out) { product->read(out); }
+extern "C" void ntl_close(Product *product) { delete product; }

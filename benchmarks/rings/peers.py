@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import functools
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import load_peers
-from benchmarks.common.paths import BUILD
-from benchmarks.rings.operands import Array, address, aligned_zeros
+from benchmarks.common.arrays import Array, address, aligned_zeros
+from benchmarks.common.cxx import load_cxx
+from benchmarks.common.peers import load_tfhe_without_avx512
 from ringspark import Ring
 
 
@@ -40,10 +40,11 @@ def pqcrypto(ring: Ring, a: Array, b: Array) -> Iterator[Peer]:
 
 
 @contextlib.contextmanager
-def tfhe(ring: Ring, a: Array, b: Array) -> Iterator[Peer]:
+def tfhe(ring: Ring, a: Array, b: Array, *, avx512: bool = True) -> Iterator[Peer]:
+    library = load_peers() if avx512 else load_tfhe_without_avx512()
     word = max(a.itemsize, 4)
     create, multiply, close = (
-        load_peers()[f"tfhe{8 * word}_{name}"] for name in ("open", "multiply", "close")
+        library[f"tfhe{8 * word}_{name}"] for name in ("open", "multiply", "close")
     )
     create.restype = ctypes.c_void_p
     plan = ctypes.c_void_p(create(ctypes.c_size_t(ring.n), ctypes.c_uint64(ring.q)))
@@ -87,13 +88,8 @@ def _buffers(a: Array, b: Array, *, width: int, word: int) -> list[Array]:
 
 @functools.cache
 def _load_ntl() -> ctypes.CDLL:
-    source, built = Path(__file__).with_name("ntl.cpp"), BUILD / "libntl_peer.so"
-    if not built.exists() or built.stat().st_mtime < source.stat().st_mtime:
-        BUILD.mkdir(exist_ok=True)
-        command = ["c++", "-std=c++17", "-O2", "-shared", "-fPIC", "-o", str(built), str(source)]
-        if subprocess.run([*command, "-lntl"], check=False).returncode != 0:
-            raise SystemExit("The wide rings' peer needs NTL: sudo apt-get install libntl-dev")
-    library = ctypes.CDLL(str(built))
+    remedy = "It needs NTL: sudo apt-get install libntl-dev"
+    library = load_cxx(Path(__file__).with_name("ntl.cpp"), "-lntl", remedy=remedy)
     library.ntl_open.restype = ctypes.c_void_p
     library.ntl_version.restype = ctypes.c_char_p
     return library

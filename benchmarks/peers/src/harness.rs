@@ -19,13 +19,3 @@ unsafe extern "C" fn multiply_one_by_one(
         status | multiply(plan, out.add(at), a.add(at), b.add(at), 1)
     })
 }
-
-/// Spends `3 * steps` clock cycles, on a chain of multiplications.
-#[no_mangle]
-extern "C" fn spend_three_cycles(steps: usize, seed: u64) -> u64 {
-    let mut value = seed;
-    for _ in 0..steps {
-        unsafe { std::arch::asm!("imul {0}, {0}", inout(reg) value, options(nomem, nostack)) };
-    }
-    value
-}

@@ -1,4 +1,4 @@
-"""Random batches in the packed layout."""
+"""Batches in the packed layout: making them, and checking products of them."""
 
 import ctypes
 import math
@@ -35,3 +35,16 @@ def random_batch(ring: Ring, count: int, seed: int) -> Array:
     batch = aligned_zeros(words.shape, words.dtype)
     batch[...] = words
     return batch
+
+
+def wrapped_products(ring: Ring, a: Array, b: Array) -> Array:
+    """Return products modulo x^n + 1 or x^n - 1 and a small q, from numpy's convolution."""
+    full = np.zeros((len(a), 2 * ring.n), np.int64)
+    full[:, :-1] = [np.convolve(x.astype(np.int64), y) for x, y in zip(a, b, strict=True)]
+    wrap = -1 if "+" in ring.formula else 1
+    return (full[:, : ring.n] + wrap * full[:, ring.n :]) % ring.q
+
+
+def require_equal(what: str, found: Array, expected: Array) -> None:
+    if not np.array_equal(found, expected):
+        raise SystemExit(f"{what}: the results differ from the reference")
