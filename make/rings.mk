@@ -1,4 +1,10 @@
-.PHONY: bench-rings
+.PHONY: bench-rings bench-ntt-variants bench-he-sizes
 
 bench-rings: native ## Time ring products against their peers (needs cargo and libntl-dev)
 	python -m benchmarks.rings $(RINGS)
+
+bench-ntt-variants: native ## Compare radices, instruction sets and reductions in the NTT
+	python -m benchmarks.ntt_variants
+
+bench-he-sizes: build ## Time the 18 homomorphic-encryption sizes against NTL (needs libntl-dev)
+	python -m benchmarks.he_sizes

@@ -1,0 +1,1 @@
+"""NTT variants for n = 1024 and q = 12289: radix, instruction set and reduction."""
