@@ -5,6 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Callable, Mapping
 from ctypes import c_size_t, c_void_p
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Side:
 
     library: ctypes.CDLL
     prefix: str
-    handle: object = None
+    handle: Any = None
 
 
 def ringspark_side(library: ctypes.CDLL, scheme: str, backend: str | None = None) -> Side:

@@ -109,7 +109,7 @@ template <class P> class Decryptor {
     bool load(const uint8_t *trapdoor) {
         const uint8_t *const f_inverse = trapdoor + ternary_bytes<P>;
         const uint8_t *const h_inverse = f_inverse + ternary_bytes<P>;
-        unpack_ternary(f_, trapdoor);
+        unpack_ternary(f_, trapdoor); // the rest of the key covers what these read ahead
         unpack_ternary(f_inverse_, f_inverse);
         unpack_residues(h_inverse_, h_inverse);
         uint8_t refused = mask_of(packed_ternary_fault<P>(trapdoor) |

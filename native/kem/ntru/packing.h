@@ -1,10 +1,9 @@
 // The byte formats of NTRU round 3. Each stores coefficients 0 to n - 2.
 #pragma once
 
-#include <array>
-
 #include "kem/kernels/bit_fields.h"
 #include "kem/ntru/polynomial.h"
+#include "kem/secret.h"
 
 namespace ringspark::RS_ISA::ntru {
 
@@ -13,38 +12,53 @@ namespace ringspark::RS_ISA::ntru {
 template <class P> constexpr size_t ternary_bytes = (P::n - 1 + 4) / 5;
 
 template <class P> void pack_ternary(uint8_t *__restrict out, const Polynomial<P> &a) {
-    Polynomial<P> digits;
+    alignas(cache_line_bytes) uint8_t digits[Polynomial<P>::room];
     for (size_t i = 0; i < P::n - 1; ++i) {
-        digits.c[i] = to_digit(a.c[i]);
+        digits[i] = static_cast<uint8_t>(to_digit(a.c[i]));
     }
-    digits.clear_from(P::n - 1);
-    // The top field of this product is d0 + 3 d1 + 9 d2 + 27 d3.
-    constexpr uint64_t weights = 0x000100030009001b;
+    store_word(digits + P::n - 1, 0);
+    // Byte 4 of this product is d0 + 3 d1 + 9 d2 + 27 d3 + 81 d4, and no byte below it carries.
+    constexpr uint64_t weights = 0x0103091b51;
+    RS_UNROLL_BY(4)
     for (size_t i = 0; i < ternary_bytes<P>; ++i) {
-        const uint16_t *five = digits.c + 5 * i;
-        out[i] = static_cast<uint8_t>((load_word(five) * weights >> 48) + uint64_t{81} * five[4]);
+        // Hidden, since vectors have no fast product of whole words.
+        out[i] = static_cast<uint8_t>(opaque(load_word(digits + 5 * i) * weights) >> 32);
     }
 }
 
-// Entry i is 2^16 / 3^(k + 1), rounded up, for the k-th digit of a byte. A byte times that is a
-// 16-bit fraction whose first base-3 digit is the one wanted.
-template <size_t Count> constexpr std::array<uint16_t, Count> digit_fractions() {
-    constexpr uint16_t fractions[] = {21846, 7282, 2428, 810, 270};
-    std::array<uint16_t, Count> table{};
-    for (size_t i = 0; i < Count; ++i) {
-        table[i] = fractions[i % 5];
-    }
-    return table;
-}
+// For the five vectors of coefficients that I16::lanes bytes hold.
+struct DigitPlaces {
+    // A shuffle that widens each coefficient's byte.
+    uint16_t byte[5 * I16::lanes] = {};
+    // 2^16 / 3^(k + 1), rounded up, for the k-th digit of a byte. The byte times that is a 16-bit
+    // fraction whose first base-3 digit is the one wanted.
+    uint16_t fraction[5 * I16::lanes] = {};
 
+    constexpr DigitPlaces() {
+        constexpr uint16_t fractions[] = {21846, 7282, 2428, 810, 270};
+        for (size_t i = 0; i < 5 * I16::lanes; ++i) {
+            byte[i] = static_cast<uint16_t>(i / 5 | GroupPattern::zero << 8);
+            fraction[i] = fractions[i % 5];
+        }
+    }
+};
+
+// Reads up to 15 bytes past the end.
 template <class P> void unpack_ternary(Polynomial<P> &__restrict a, const uint8_t *in) {
-    static constexpr auto fractions = digit_fractions<P::n - 1>();
-    for (size_t i = 0; i < ternary_bytes<P>; ++i) {
-        store_word(a.c + 5 * i, in[i] * each_field);
-        a.c[5 * i + 4] = in[i];
-    }
-    for (size_t i = 0; i < P::n - 1; ++i) {
-        a.c[i] = from_digit<P>(multiply_high(static_cast<uint16_t>(a.c[i] * fractions[i]), 3));
+    static constexpr DigitPlaces places;
+    constexpr size_t block = 5 * I16::lanes;
+    for (size_t first = 0; first < P::n; first += block, in += I16::lanes) {
+        const I16 bytes = load_groups([in](size_t /*group*/) { return in; });
+        RS_UNROLL
+        for (size_t i = 0; i < block; i += I16::lanes) {
+            const I16 fraction = mul_low(shuffle_bytes(bytes, I16::load(places.byte + i)),
+                                         I16::load(places.fraction + i));
+            const I16 digit = mul_high(shift_right_unsigned<1>(fraction), I16::all(6));
+            const I16 negative = shift_right_signed<15>(I16::all(1) - digit);
+            if (first + i < P::n) {
+                ((digit | negative) & I16::all(P::minus_one)).store(a.c + first + i);
+            }
+        }
     }
     a.c[P::n - 1] = 0;
 }
