@@ -1,36 +1,12 @@
-"""NTRU round 3 on Python integers and FLINT, slowly and plainly, and NIST's KAT generator."""
+"""NTRU round 3 on Python integers and FLINT, slowly and plainly."""
 
 from dataclasses import dataclass
 from hashlib import sha3_256
 from itertools import pairwise
 
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from flint import nmod_poly
 
 from oracle import NAMED, Oracle
-
-
-class KatGenerator:
-    """The AES-256 counter generator that yields the coins of a known-answer record."""
-
-    def __init__(self, seed: bytes) -> None:
-        self._key, self._counter = bytes(32), 0
-        self._update(seed)
-
-    def draw(self, size: int) -> bytes:
-        drawn = self._blocks(-(-size // 16))[:size]
-        self._update(bytes(48))
-        return drawn
-
-    def _blocks(self, count: int) -> bytes:
-        first = ((self._counter + 1) % 2**128).to_bytes(16, "big")
-        self._counter += count
-        cipher = Cipher(algorithms.AES(self._key), modes.CTR(first))
-        return cipher.encryptor().update(bytes(16 * count))
-
-    def _update(self, data: bytes) -> None:
-        state = bytes(a ^ b for a, b in zip(self._blocks(3), data, strict=True))
-        self._key, self._counter = state[:32], int.from_bytes(state[32:], "big")
 
 
 def ternary(values):

@@ -6,8 +6,8 @@ from hashlib import sha3_256, sha256, shake_256
 import numpy as np
 import pytest
 
-from kems import BACKENDS, batch, rows
-from ntru_oracle import KatGenerator, NtruOracle
+from kems import BACKENDS, KatGenerator, batch, rows
+from ntru_oracle import NtruOracle
 from ringspark import Kem, testing
 
 ROUNDS = 500

@@ -8,7 +8,7 @@ from typing import Any, overload
 import numpy as np
 
 from ringspark._byte_rows import Batch, ByteRows, Single
-from ringspark._kem import KeyPair, _checked_count
+from ringspark._kem import KeyPair, checked_count
 from ringspark._native import Status, c_string, check, declare
 from ringspark._plan import pointer
 
@@ -65,7 +65,7 @@ class ClassicNtru:
     def keygen(self, count: int) -> KeyPair[Batch]: ...
     def keygen(self, count: int | None = None) -> KeyPair[Any]:
         """Return a fresh pair of keys, or a batch of `count` pairs."""
-        public = ByteRows.empty(_checked_count(count), self._size("public_key"))
+        public = ByteRows.empty(checked_count(count), self._size("public_key"))
         private = ByteRows.empty(public.rows, self._size("private_key"))
         check(_rs_classic_keygen(self._handle, public.address, private.address, public.length))
         return KeyPair(public.take(), private.take())

@@ -109,7 +109,7 @@ class Kem:
     def keygen(self, count: int) -> KeyPair[Batch]: ...
     def keygen(self, count: int | None = None) -> KeyPair[Any]:
         """Return a fresh pair of keys, or a batch of `count` pairs."""
-        return self._keygen(_checked_count(count), None)
+        return self._keygen(checked_count(count), None)
 
     @overload
     def encapsulate(self, public_key: Single, count: None = None) -> Encapsulation[bytes]: ...
@@ -122,7 +122,7 @@ class Kem:
     ) -> Encapsulation[Any]:
         """Return a fresh secret and its ciphertext for each key, or `count` of them for one key."""
         keys = ByteRows.read(public_key, "public_key")
-        count = _checked_count(count)
+        count = checked_count(count)
         return self._encapsulate(keys, keys.rows if count is None else count, None)
 
     @overload
@@ -183,7 +183,7 @@ class Kem:
         return text.decode()
 
 
-def _checked_count(count: int | None) -> int | None:
+def checked_count(count: int | None) -> int | None:
     if count is None:
         return None
     if isinstance(count, bool) or not hasattr(count, "__index__"):
