@@ -3,7 +3,6 @@
 
 #include "kem/kernels/bit_fields.h"
 #include "kem/ntru/polynomial.h"
-#include "kem/secret.h"
 
 namespace ringspark::RS_ISA::ntru {
 
@@ -21,8 +20,7 @@ template <class P> void pack_ternary(uint8_t *__restrict out, const Polynomial<P
     constexpr uint64_t weights = 0x0103091b51;
     RS_UNROLL_BY(4)
     for (size_t i = 0; i < ternary_bytes<P>; ++i) {
-        // Hidden, since vectors have no fast product of whole words.
-        out[i] = static_cast<uint8_t>(opaque(load_word(digits + 5 * i) * weights) >> 32);
+        out[i] = static_cast<uint8_t>(multiply_words(load_word(digits + 5 * i), weights) >> 32);
     }
 }
 
@@ -78,29 +76,32 @@ template <class P> uint16_t packed_ternary_fault(const uint8_t *in) {
 
 template <class P> constexpr size_t residue_bytes = ((P::n - 1) * P::log_q + 7) / 8;
 
-// The stream, with room for whole vectors.
-template <class P> using ResidueStream = uint8_t[residue_bytes<P> + 2 * sizeof(I16)];
+// The stream is whole vectors of values, and then part of one.
+template <class P> struct ResidueStream {
+    using Fields = BitFields<P::log_q>;
+    static constexpr size_t whole = (P::n - 1) / I16::lanes * I16::lanes;
+    static constexpr size_t whole_bytes = whole * P::log_q / 8;
+    static constexpr size_t part_bytes = residue_bytes<P> - whole_bytes;
+};
 
 // Clears coefficient n - 1 of a.
 template <class P> void pack_residues(uint8_t *out, Polynomial<P> &a) {
-    using Fields = BitFields<P::log_q>;
+    using Stream = ResidueStream<P>;
     a.clear_from(P::n - 1);
-    ResidueStream<P> stream;
-    for (size_t i = 0, place = 0; i < P::n - 1; i += I16::lanes, place += Fields::vector_bytes) {
-        Fields::store(stream + place, I16::load(a.c + i));
-    }
-    std::memcpy(out, stream, residue_bytes<P>);
+    Stream::Fields::template write<Stream::whole>(out,
+                                                  [&](size_t i) { return I16::load(a.c + i); });
+    uint8_t part[sizeof(I16)];
+    Stream::Fields::store(part, I16::load(a.c + Stream::whole));
+    std::memcpy(out + Stream::whole_bytes, part, Stream::part_bytes);
 }
 
 // Coefficient n - 1 becomes 0.
 template <class P> void unpack_residues(Polynomial<P> &a, const uint8_t *in) {
-    using Fields = BitFields<P::log_q>;
-    ResidueStream<P> stream;
-    std::memcpy(stream, in, residue_bytes<P>);
-    std::memset(stream + residue_bytes<P>, 0, sizeof stream - residue_bytes<P>);
-    for (size_t i = 0, place = 0; i < P::n - 1; i += I16::lanes, place += Fields::vector_bytes) {
-        Fields::load(stream + place).store(a.c + i);
-    }
+    using Stream = ResidueStream<P>;
+    uint8_t part[sizeof(I16)] = {};
+    std::memcpy(part, in + Stream::whole_bytes, Stream::part_bytes);
+    Stream::Fields::template read<Stream::whole>(in, [&](size_t i, I16 v) { v.store(a.c + i); });
+    Stream::Fields::load(part).store(a.c + Stream::whole);
     a.c[P::n - 1] = 0;
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "kem/secret.h"
 #include "ntt/memory.h"
 
 namespace ringspark::RS_ISA::ntru {
@@ -42,8 +43,8 @@ inline uint64_t load_word(const void *from) {
 
 inline void store_word(void *to, uint64_t word) { std::memcpy(to, &word, sizeof word); }
 
-// Multiplying by this copies a value into the four 16-bit fields of a word.
-constexpr uint64_t each_field = 0x0001000100010001;
+// Vectors have no fast product of whole words, so the optimiser must leave this one alone.
+inline uint64_t multiply_words(uint64_t a, uint64_t b) { return opaque(a * b); }
 
 inline uint16_t multiply_high(uint16_t a, uint16_t b) {
     return static_cast<uint16_t>((uint32_t{a} * b) >> 16);
@@ -131,23 +132,45 @@ template <class P> uint16_t sum_below(const Polynomial<P> &a, size_t count) {
     return sum;
 }
 
+// The running sums of a ternary polynomial's digits. Each is the one 16 places back plus a window
+// of 16 digits, and a window is four windows of four.
+template <class P> void running_sums(Polynomial<P> &__restrict t, const Polynomial<P> &m) {
+    constexpr size_t room = Polynomial<P>::room;
+    constexpr size_t lead = 32; // zeros for the first windows to reach back into
+    alignas(cache_line_bytes) uint8_t digits[lead + room] = {};
+    alignas(cache_line_bytes) uint8_t fours[lead + room];
+    for (size_t i = 0; i < P::n; ++i) {
+        digits[lead + i] = static_cast<uint8_t>(to_digit(m.c[i]));
+    }
+    std::memset(fours, 0, lead);
+    for (size_t i = lead; i < lead + room; ++i) {
+        fours[i] = digits[i] + digits[i - 1] + digits[i - 2] + digits[i - 3];
+    }
+    for (size_t i = lead; i < lead + room; ++i) {
+        t.c[i - lead] =
+            static_cast<uint8_t>(fours[i] + fours[i - 4] + fours[i - 8] + fours[i - 12]);
+    }
+    for (size_t i = 16; i < room; ++i) {
+        t.c[i] += t.c[i - 16];
+    }
+}
+
 // t = m / (x - 1) modulo (3, Phi), for a ternary m. As n = 2 modulo 3, m + m(1) * Phi is a
 // multiple of x - 1, and the quotient's coefficients are its running sums, negated.
 template <class P> void over_x_minus_1(Polynomial<P> &__restrict t, const Polynomial<P> &m) {
-    static_assert(P::n % 3 == 2 && P::n * 8 < 1 << 15);
-    for (size_t i = 0; i < P::n; ++i) {
-        t.c[i] = to_digit(m.c[i]);
-    }
-    t.clear_from(P::n);
-    const uint64_t at_one = modulo_3(sum_below(t, P::n)) * each_field;
-    uint64_t carried = 0;
-    for (size_t i = 0; i < P::n; i += 4) {
-        const uint64_t sums = (load_word(t.c + i) + at_one) * each_field;
-        store_word(t.c + i, sums + carried * each_field);
-        carried += sums >> 48;
-    }
-    for (size_t i = 0; i < P::n; ++i) {
-        t.c[i] = from_digit<P>(modulo_3(2 * t.c[i]));
+    static_assert(P::n % 3 == 2 && Polynomial<P>::room * 8 < 1 << 15);
+    running_sums(t, m);
+    const uint16_t at_one = modulo_3(t.c[P::n - 1]);
+    // From a table: given a secret step, clang branches on whether a counter would overflow.
+    static constexpr Polynomial<P> sums_of_phi = [] {
+        Polynomial<P> sums{};
+        for (size_t i = 0; i < P::n; ++i) {
+            sums.c[i] = static_cast<uint16_t>(i + 1);
+        }
+        return sums;
+    }();
+    for (size_t i = 0; i < Polynomial<P>::room; ++i) {
+        t.c[i] = from_digit<P>(modulo_3(2 * (t.c[i] + at_one * sums_of_phi.c[i])));
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "kem/kernels/bit_fields.h"
 #include "kem/ntru/polynomial.h"
 #include "kem/ntru/sort.h"
 #include "kem/secret.h"
@@ -45,29 +46,53 @@ template <class P> constexpr std::array<uint32_t, P::n - 1> fixed_type_tags() {
     return tags;
 }
 
-// Four 30-bit values from 15 bytes, each in the top of a key.
-inline void read_sort_keys(uint32_t *keys, const uint8_t *coins) {
-    const uint64_t first = load_word(coins);
-    const uint64_t second = load_word(coins + 7) >> 4;
-    constexpr uint64_t low_key = 0xfffffffc;
-    store_word(keys, (first << 2 & low_key) | (first << 4 & low_key << 32));
-    store_word(keys + 2, (second << 2 & low_key) | (second << 4 & low_key << 32));
+// Four 30-bit values fill 15 bytes, and each goes to the top of a key. Every half of a key takes
+// the three bytes that end with it, from a group that starts one byte early, and raises them into
+// place.
+struct KeyHalves {
+    GroupPattern last_two, first_of_three, raise, above_tag;
+
+    constexpr KeyHalves() {
+        for (size_t lane = 0; lane < group_lanes; ++lane) {
+            const bool is_high = lane % 2 == 1;
+            const int last_bit = 8 + 30 * static_cast<int>(lane / 2) + (is_high ? 29 : 13);
+            last_two.set_byte(2 * lane + 1, last_bit / 8);
+            last_two.set_byte(2 * lane, last_bit / 8 - 1);
+            first_of_three.set_byte(2 * lane, last_bit / 8 - 2);
+            raise.set_lane(lane, 1 << (7 - last_bit % 8));
+            above_tag.set_lane(lane, is_high ? 0xffff : 0xfffc);
+        }
+    }
+};
+
+// Reads the byte before the coins, and none after them.
+template <class P> void read_sort_keys(uint32_t *keys, const uint8_t *coins) {
+    static constexpr KeyHalves halves;
+    static constexpr auto tags = fixed_type_tags<P>();
+    constexpr size_t groups = (P::n - 1) / 4;
+    static_assert(4 * groups == P::n - 1);
+    const auto read_from = [&](size_t first) {
+        const I16 bytes =
+            load_groups([&](size_t group) { return coins + 15 * (first + group) - 1; });
+        const I16 raise = halves.raise.vector();
+        const I16 top = mul_low(shuffle_bytes(bytes, halves.last_two.vector()), raise);
+        const I16 rest = mul_low(shuffle_bytes(bytes, halves.first_of_three.vector()), raise);
+        const I16 values = (top | shift_right_unsigned<8>(rest)) & halves.above_tag.vector();
+        (values | I16::load(&tags[4 * first])).store(keys + 4 * first);
+    };
+    for (size_t first = 0; first < groups - vector_groups; first += vector_groups) {
+        read_from(first);
+    }
+    read_from(groups - vector_groups);
 }
 
-// weight/2 coefficients of each sign, shuffled by sorting on random keys.
+// weight/2 coefficients of each sign, shuffled by sorting on random keys. The coins follow others.
 template <class P> void sample_fixed_type(Polynomial<P> &__restrict a, const uint8_t *coins) {
     constexpr size_t count = P::n - 1;
     constexpr size_t rows = sorting_rows(count);
-    static constexpr auto tags = fixed_type_tags<P>();
-    static_assert(count % 4 == 0);
 
     alignas(cache_line_bytes) uint32_t keys[rows * bits::lanes];
-    for (size_t i = 0; 4 * i < count; ++i) {
-        read_sort_keys(keys + 4 * i, coins + 15 * i);
-    }
-    for (size_t i = 0; i < count; ++i) {
-        keys[i] |= tags[i];
-    }
+    read_sort_keys<P>(keys, coins);
     for (size_t i = count; i < rows * bits::lanes; ++i) {
         keys[i] = INT32_MAX;
     }
@@ -86,14 +111,16 @@ template <class P> void sample_fixed_type(Polynomial<P> &__restrict a, const uin
         }
     }
     constexpr uint64_t spread = 1 | 1 << 14 | 1 << 28 | uint64_t{1} << 42;
-    uint16_t *next = a.c;
-    for (size_t lane = 0; lane < bits::lanes; ++lane) {
-        for (size_t block = 0; block < blocks && next < a.c + count; ++block, next += 4) {
-            store_word(next, quads[block][lane] * spread);
+    uint16_t sorted[round_up(count, rows)];
+    for (size_t lane = 0; lane * rows < count; ++lane) {
+        RS_UNROLL_BY(8)
+        for (size_t block = 0; block < blocks; ++block) {
+            store_word(sorted + lane * rows + 4 * block,
+                       multiply_words(quads[block][lane], spread));
         }
     }
     for (size_t i = 0; i < count; ++i) {
-        a.c[i] = static_cast<int16_t>(a.c[i] << 14) >> 14 & P::minus_one;
+        a.c[i] = static_cast<int16_t>(sorted[i] << 14) >> 14 & P::minus_one;
     }
     a.c[count] = 0;
 }
