@@ -98,7 +98,7 @@ void decapsulate(uint8_t *shared_secrets, Keys private_keys, const uint8_t *ciph
 
 template <class P> constexpr Scheme scheme(const char *name) {
     // Mostly the products' work space. The constant-time check fails if a call goes deeper.
-    constexpr size_t stack_bytes = (8 << 10) + 84 * P::n;
+    constexpr size_t stack_bytes = (12 << 10) + 84 * P::n;
     return {name,
             residue_bytes<P>,
             private_key_bytes<P>,
