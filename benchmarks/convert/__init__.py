@@ -1,0 +1,1 @@
+"""The command line on text files, large and small."""

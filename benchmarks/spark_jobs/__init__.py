@@ -1,0 +1,1 @@
+"""Whole Spark jobs, from Parquet to Parquet."""
