@@ -16,6 +16,8 @@ _SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 # A sign that follows a digit or stands alone is an operator, and a letter is a variable.
 _NOT_A_LIST = re.compile(r"[^-+0-9.,;eE\s]|[0-9][-+]|[-+]\s|(?<![0-9.])[eE]|[eE](?![-+]?[0-9])")
 _ONE_LOCAL_NUMBER = re.compile(r"[-+]?(\d+,\d+([eE][-+]?\d+)?|\d{1,3}(,\d{3})+(\.\d+)?)")
+# How spreadsheets show 1234 in some countries, and -1234 in accounts.
+_FORMATTED_NUMBER = re.compile(r"[-+\u2212]?\d{1,3}([\u00a0\u202f\u2009]\d{3})+|\(\d+\)")
 
 
 def parse_cell(text: str, plan: Plan, *, descending: bool = False) -> list[int] | None:
@@ -23,6 +25,8 @@ def parse_cell(text: str, plan: Plan, *, descending: bool = False) -> list[int] 
 
     `descending` says that lists start with their highest degree.
     """
+    if _FORMATTED_NUMBER.fullmatch(text.strip()):
+        raise ValueError("it could be a number as a spreadsheet shows it, or a list. Use [ and ].")
     text = text.strip() if text.isascii() else _plain_typography(text).strip()
     if not text:
         return None
