@@ -116,6 +116,32 @@ def test_bad_data_on_spark_is_named_and_the_old_output_survives(cli, columns, me
     assert snapshot() == before
 
 
+def test_output_at_a_url_is_also_replaced_whole_or_not_at_all(cli, spark, tmp_path):
+    spark.conf.set("fs.viewfs.mounttable.commands.link./data", tmp_path.as_uri())
+    source, target = (f"viewfs://commands/data/{name}" for name in ("in.parquet", "out"))
+    save("in.parquet", {"a": [[2]], "b": [[3]]})
+    assert "Multiplied 1 row " in cli("multiply", source, target, *RING).out
+    save("in.parquet", {"a": [[1] * 5], "b": [[3]]})
+    before = snapshot()
+    assert "--overwrite" in cli("multiply", source, target, *RING).refusal()
+    assert "5 coefficients" in cli("multiply", source, target, *RING, "--overwrite").refusal()
+    assert snapshot() == before
+    save("in.parquet", {"a": [[4]], "b": [[3]]})
+    cli("multiply", source, target, *RING, "--overwrite")
+    assert pq.read_table("out").to_pylist() == [{"product": [12, 0, 0, 0]}]
+    assert sorted(os.listdir()) == ["in.parquet", "out"]
+
+
+@on_shared_session
+def test_a_terminal_gets_progress_bars_beside_clean_results(cli, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    for engine, label in (("local", "Multiplying (rows)"), ("spark", "Multiplying (tasks)")):
+        done = cli("multiply", save("in.jsonl", ROWS), "-", *RING, "--engine", engine)
+        assert label in done.err
+        assert done.products == products(TINY, ROWS)
+
+
 @on_shared_session
 def test_demo_checks_its_products_and_would_notice_a_wrong_one(cli, monkeypatch):
     done = cli("demo", "--count", 2)
