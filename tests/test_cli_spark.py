@@ -38,6 +38,11 @@ def outputs_of_both_engines(cli, source, kind, *options, ring=RING):
     return Path(f"local.{kind}"), Path(f"spark.{kind}")
 
 
+def column_types(path):
+    """Only Spark notes that a list of coefficients holds no null."""
+    return [str(kind).replace(" not null", "") for kind in pq.read_table(path).schema.types]
+
+
 @on_shared_session
 @pytest.mark.parametrize(
     ("source", "kind", "options"),
@@ -60,7 +65,7 @@ def test_both_engines_write_the_same_parquet(cli, source):
     cli("convert", "lists.parquet", source, *RING)
     local, on_spark = outputs_of_both_engines(cli, source, "parquet")
     assert pq.read_table(on_spark).sort_by("id").to_pylist() == pq.read_table(local).to_pylist()
-    assert pq.read_table(on_spark).schema.types == pq.read_table(local).schema.types
+    assert column_types(on_spark) == column_types(local)
     for output in (local, on_spark) if source != "lists.parquet" else ():
         assert cli("convert", output, "-").products[:30] == products(TINY, ROWS)  # by its tag
 

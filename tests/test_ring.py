@@ -129,7 +129,7 @@ def test_intt_undoes_ntt_where_the_ring_has_one():
     ring, a = Ring("kyber"), draw(KYBER, 2, 2, dtype="i8")
     assert (ring.ntt(a) != a).any()
     assert ring.intt(ring.ntt(a - 3329)).tolist() == a.tolist()
-    with pytest.raises(ValueError, match="(?i)transform|ntt"):
+    with pytest.raises(ValueError, match=r"(?i)transform|ntt"):
         Ring("ntru503").ntt([1])
 
 

@@ -94,8 +94,11 @@ def small_jobs(folder: Path, rounds: int) -> list[Row]:
         ),
     }
     return [
-        {"command": name, "time (s)": min(run(*words).seconds for _ in range(rounds))}
-        | {"target (s)": target}
+        {
+            "command": name,
+            "time (s)": min(run(*words).seconds for _ in range(rounds)),
+            "target (s)": target,
+        }
         for name, (target, words) in jobs.items()
     ]
 

@@ -8,9 +8,11 @@ from typing import Any
 
 import flint
 import numpy as np
+import pandas as pd
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 
 from ringspark import Ring
 from ringspark._cli.products import ProductJob
@@ -59,11 +61,11 @@ def flint_product(a: bytes, b: bytes) -> bytes:
 
 
 def flint_job(source: Path, target: Path) -> float:
-    def products(a: Any, b: Any) -> Any:
-        return a.combine(b, flint_product)
+    @pandas_udf("binary")  # type: ignore[call-overload, untyped-decorator]
+    def products(a: pd.Series, b: pd.Series) -> pd.Series:
+        return pd.Series(map(flint_product, a, b))
 
-    udf: Any = F.pandas_udf
-    return _with_product(udf(products, "binary", F.PandasUDFType.SCALAR)("a", "b"), source, target)
+    return _with_product(products("a", "b"), source, target)
 
 
 def _with_product(product: Any, source: Path, target: Path) -> float:

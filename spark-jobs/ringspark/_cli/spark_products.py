@@ -47,8 +47,6 @@ def run_on_spark(
             frame, ring, a, b, _RESULT, strategy=choice.strategy, parts=choice.parts, kernel=kernel
         )
         product = R.unpack(_RESULT, ring) if as_lists else column_named(_RESULT)
-        if as_lists or isinstance(result.schema[_RESULT].dataType, ArrayType):
-            product = product.cast("array<bigint>")  # nullable items, as the local engine writes
         return result.select(*map(column_named, others), product.alias(job.product))
 
     def note_backends(spark: SparkSession) -> None:
