@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from pyspark.sql import DataFrame, SparkSession
 import ringspark
 from benchmarks.common import Ratio, Report, argument_parser
 from benchmarks.common.convolution import packed_products, random_pairs
+from benchmarks.common.report import Row
 from ringspark import functions as R
 from ringspark._service import TOKEN_VARIABLE
 
@@ -95,10 +96,10 @@ def one_round(spark: SparkSession, rng: np.random.Generator, file: Path) -> dict
     return seconds
 
 
-def add_tables(report: Report, rounds: list[Mapping[str, float]]) -> None:
+def add_tables(report: Report, rounds: list[dict[str, float]]) -> None:
     times = {name: [each[name] * 1000 for each in rounds] for name in rounds[0]}
     empty_ms = statistics.median(times[EMPTY])
-    rows = [
+    rows: list[Row] = [
         {
             "request": name,
             "best (ms)": min(ms),

@@ -25,6 +25,7 @@ from sessions import spark_submit
 
 pytestmark = pytest.mark.slow
 
+EXECUTOR_LOGS = "cluster/work/worker-*/app-*/*/stderr"
 PARTS = 48
 MULTIPLY = "multiply", "in", "out", "--ring", "kyber", "--parts", PARTS
 
@@ -51,7 +52,7 @@ def freeze_in_mid_job(machine, job):
 
     def frozen_worker():
         # Whichever gets there first: the other may be slow to start, and get no such task.
-        for log in machine.state.glob("cluster/work/worker-*/app-*/*/stderr"):
+        for log in machine.state.glob(EXECUTOR_LOGS):
             worker = daemons[log.parents[2].name]
             if frozen_when(partial(is_midway, log), worker):
                 return worker
@@ -63,13 +64,13 @@ def freeze_in_mid_job(machine, job):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_killed_worker_loses_and_repeats_no_rows(machine, expected, strategy):
     master = machine.cluster_up(workers=2)
-    job = machine.start_ringspark(
-        *MULTIPLY, "--strategy", strategy, "--master", master, "--verbose"
-    )
+    job = machine.start_ringspark(*MULTIPLY, "--strategy", strategy, "--master", master)
     os.killpg(freeze_in_mid_job(machine, job), signal.SIGKILL)
 
-    assert re.search("Lost task .* ExecutorLostFailure", finish(job))
+    finish(job)
     assert read_products(machine.folder / "out") == expected
+    logs = "".join(log.read_text() for log in machine.state.glob(EXECUTOR_LOGS))
+    assert re.search(r"Finished task \d+\.1 ", logs), "no task needed a second attempt"
     assert len(machine.status()["workers"]) == 1
 
 
@@ -101,24 +102,19 @@ def test_job_that_loses_its_last_worker_fails_and_says_why(machine, expected):
     assert not (machine.folder / "out").exists()
 
 
-def test_job_that_is_too_large_for_any_worker_fails_within_a_minute(machine, expected):
+def test_a_job_too_large_for_any_worker_and_one_without_the_secret_both_say_why(machine, expected):
+    """One test for the two, so that they wait at the same time."""
+    master = machine.cluster_up(workers=1)
     submit = spark_submit(
-        *("--master", machine.cluster_up(workers=1), "--executor-memory", "8g"),
+        *("--master", master, "--executor-memory", "8g"),
         *("--jars", ringspark._native.jar_path(), CHECKOUT / "spark-jobs/multiply.py"),
         *MULTIPLY[1:],
     )
     variables = {name: submit["env"][name] for name in ("SPARK_HOME", "PYSPARK_PYTHON")}
-    job = machine.start(*submit["args"], **variables)
-    wait_until(lambda: "Connected to Spark cluster" in job.log.read_text(), job)
+    too_large = machine.start(*submit["args"], **variables)
+    stranger = {"RINGSPARK_STATE_DIR": "elsewhere", "RINGSPARK_EXECUTOR_WAIT": "10"}
+    no_secret = machine.start_ringspark(*MULTIPLY, "--master", master, **stranger)
 
-    assert job.wait(timeout=45) == 1
-    assert "asks for 8192 MB an executor, but the largest worker has 480" in job.log.read_text()
-
-
-def test_job_without_the_secret_is_refused(machine, expected):
-    master = machine.cluster_up(workers=1)
-    stranger = {"RINGSPARK_STATE_DIR": "elsewhere", "RINGSPARK_EXECUTOR_WAIT": "1"}
-    message = machine.ringspark(*MULTIPLY, "--master", master, status=1, **stranger)
-
-    assert "may need a secret" in message
-    assert "Registered app" not in (machine.state / "cluster/logs/master.log").read_text()
+    assert "may need a secret" in finish(no_secret, status=1)
+    assert "in 30 s: the job asks for 8192 MB an executor" in finish(too_large, status=1)
+    assert (machine.state / "cluster/logs/master.log").read_text().count("Registered app") == 1
