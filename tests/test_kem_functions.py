@@ -1,9 +1,10 @@
 """Key encapsulation in Spark."""
 
 import pytest
-from pyspark.errors import AnalysisException, PySparkException
+from pyspark.errors import AnalysisException
 from pyspark.sql import functions as F
 
+from frames import failure
 from kems import SCHEMES
 from ringspark import Kem, testing
 from ringspark import functions as R
@@ -73,8 +74,7 @@ def test_seeds_and_full_keys_decapsulate_and_nulls_give_null(spark):
     ],
 )
 def test_bad_values_get_a_clear_error(spark, call, message):
-    with pytest.raises(PySparkException, match=message):
-        spark.sql(f"SELECT ringspark.{call}").collect()
+    assert message in failure(lambda: spark.sql(f"SELECT ringspark.{call}").collect())
 
 
 def test_mistakes_are_refused_before_a_job_starts(spark):

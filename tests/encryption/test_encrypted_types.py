@@ -7,10 +7,11 @@ from typed_values import VALUES, exactly, table
 
 import ringspark
 
-# Parquet cannot hold these in the clear, though it can once they are encrypted.
-MEMORY_ONLY = {"void": ["null"], "interval": ["make_interval(1, 2, 3, 4, 5, 6, 7.000008)"]}
+# Parquet cannot hold this in the clear, though it can once it is encrypted.
+MEMORY_ONLY = {"void": ["null"]}
 SINCE = {
     "4.0": {
+        "interval": ["make_interval(1, 2, 3, 4, 5, 6, 7.000008)"],
         "variant": ["parse_json('{\"a\": [1, 2.50]}')"],
         "collated": ["'A' collate UTF8_LCASE"],
     },
@@ -25,6 +26,7 @@ SINCE = {
 @pytest.fixture
 def berlin(spark):
     settings = {"spark.sql.timeType.enabled": "true", "spark.sql.session.timeZone": "Europe/Berlin"}
+    settings["spark.sql.parquet.datetimeRebaseModeInWrite"] = "CORRECTED"  # the default from 4.0
     for name, value in settings.items():
         spark.conf.set(name, value)
     yield spark

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, IntegralType, NullType, StringType, StructField
 
 from ringspark._encryption import cells, keys
-from ringspark._session import attach
+from ringspark._session import attach, is_connect
 from ringspark.functions._call import call, column_named
 
 Names = str | Iterable[str]
@@ -70,12 +70,13 @@ class Plan:
         return good.drop(*held.values()), bad.drop(*held.values(), *plaintext)
 
     def _replaced(self, frame: DataFrame, results: Mapping[str, Column]) -> DataFrame:
-        return frame.withColumns(
-            {
-                step.name: results[step.name]["value"].alias(step.name, metadata=step.metadata)
-                for step in self.steps
-            }
-        )
+        values = {
+            step.name: results[step.name]["value"].alias(step.name, metadata=step.metadata)
+            for step in self.steps
+        }
+        if is_connect(frame.sparkSession):  # there, withColumns drops the metadata
+            return frame.select(*(values.get(name, column_named(name)) for name in frame.columns))
+        return frame.withColumns(values)
 
 
 def encryption(
