@@ -39,6 +39,7 @@ BAD_VALUES = {
         "good", "big", "kyber"
     ),
     'column "big": packed coefficient 7': lambda: R.unpack("big", "kyber"),
+    'column "big": packed coefficient 7 is': lambda: R.multiply_fixed("big", "good", "kyber"),
     'column "long": got 257 coefficients, but kyber has only 256': lambda: R.add(
         "long", "good", "kyber"
     ),

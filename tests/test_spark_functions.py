@@ -45,11 +45,12 @@ def test_packed_arithmetic_is_exact_when_the_ring_changes_from_row_to_row(frames
         R.multiply("a", "b", ring, kernel="schoolbook"),
         F.expr("ringspark.multiply(a, b, ring)"),
         F.expr("ringspark.multiply(a, b, ring, 'ntt')"),
+        R.multiply_fixed("a", "b", ring),
         R.add("a", "b", ring),
         R.subtract("a", "b", ring),
     )
     assert got == [
-        (*[r.pack(r.multiply(a, b))] * 4, r.pack(r.add(a, b)), r.pack(r.subtract(a, b)))
+        (*[r.pack(r.multiply(a, b))] * 5, r.pack(r.add(a, b)), r.pack(r.subtract(a, b)))
         for _, r, a, b in cases
     ]
 
@@ -162,6 +163,20 @@ def test_vector_operations_match_the_oracle(frames, ring, packed):
         ),
         ([], zero, [], zero),
     ]
+
+
+@pytest.mark.parametrize("ring", [KYBER, NAMED["ntru503"], WIDE[1]], ids=str)
+def test_a_fixed_operand_is_reused_only_while_it_stays_the_same(frames, ring):
+    rng = random.Random(7)
+    first = ring.random(rng)
+    almost = [*first[:-1], first[-1] + 1]
+    pairs = [(a, ring.random(rng)) for a in (first, first, almost, almost, first)]
+    df = frames(a=[ring.pack(a) for a, _ in pairs], b=[ring.pack(b) for _, b in pairs])
+    for fixed, expected in [
+        ("a", [ring.multiply(a, b) for a, b in pairs]),
+        (ring.pack(first), [ring.multiply(first, b) for _, b in pairs]),
+    ]:
+        assert in_order(df, R.multiply_fixed(fixed, "b", str(ring))) == [*map(ring.pack, expected)]
 
 
 def test_try_inverse_inverts_or_gives_null(frames):

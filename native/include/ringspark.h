@@ -123,6 +123,17 @@ rs_status rs_inverse(const rs_plan *plan, void *out, const void *a, uint64_t cou
 rs_status rs_ntt(const rs_plan *plan, void *out, const void *a, uint64_t count);
 rs_status rs_intt(const rs_plan *plan, void *out, const void *a, uint64_t count);
 
+/* ---- A fixed operand, for callers that bring one row at a time ---- */
+
+/* Remembers one transformed polynomial of a ring. Only one thread at a time may use it. */
+typedef struct rs_fixed rs_fixed;
+
+rs_status rs_fixed_open(const char *ring, rs_fixed **fixed);
+void rs_fixed_close(rs_fixed *fixed); /* NULL is allowed */
+
+/* out = a * b, transforming a only if it differs from the previous call's. */
+rs_status rs_fixed_multiply(rs_fixed *fixed, void *out, const void *a, const void *b);
+
 /* ---- Key encapsulation. Keys, ciphertexts and coins are raw bytes, one row after another. ----
  *
  * With coins NULL, randomness comes from the operating system. Fixed coins, one row each, are for

@@ -24,6 +24,11 @@ def multiply(a: Operand, b: Operand, ring: RingName, *, kernel: str = "auto") ->
     return _apply("multiply", [a, b], ring, kernel=kernel)
 
 
+def multiply_fixed(fixed: Operand, b: Operand, ring: RingName) -> Column:
+    """fixed * b, with `fixed` transformed once for as long as it stays the same from row to row."""
+    return _apply("multiply_fixed", [fixed, b], ring)
+
+
 def multiply_each(fixed: Operand, vector: Operand, ring: RingName) -> Column:
     """The vector of fixed * vector[i], with `fixed` transformed once for all of them."""
     return _apply("multiply_each", [fixed, vector], ring)

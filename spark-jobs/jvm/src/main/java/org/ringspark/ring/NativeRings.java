@@ -33,6 +33,12 @@ final class NativeRings {
 
   static native int rs_multiply_fixed(long plan, long out, long fixed, long b, long count);
 
+  static native int rs_fixed_open(long ring, long fixed);
+
+  static native void rs_fixed_close(long fixed);
+
+  static native int rs_fixed_multiply(long fixed, long out, long a, long b);
+
   static native int rs_multiply_block(
       long plan, long out, long a, long aStart, long aLength, long b, long bStart, long bLength);
 

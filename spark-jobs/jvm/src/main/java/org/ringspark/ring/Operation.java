@@ -2,6 +2,7 @@ package org.ringspark.ring;
 
 import static org.ringspark.ring.NativeRings.rs_add;
 import static org.ringspark.ring.NativeRings.rs_dot;
+import static org.ringspark.ring.NativeRings.rs_fixed_multiply;
 import static org.ringspark.ring.NativeRings.rs_intt;
 import static org.ringspark.ring.NativeRings.rs_inverse;
 import static org.ringspark.ring.NativeRings.rs_matvec;
@@ -19,6 +20,7 @@ import java.util.List;
 /** Each ring function: its SQL form, the shapes of its result and operands, and its native call. */
 enum Operation {
   MULTIPLY("multiply(a, b, ring[, kernel])", POLYNOMIAL, POLYNOMIAL, POLYNOMIAL),
+  MULTIPLY_FIXED("multiply_fixed(fixed, b, ring)", POLYNOMIAL, POLYNOMIAL, POLYNOMIAL),
   MULTIPLY_EACH("multiply_each(fixed, vector, ring)", VECTOR, POLYNOMIAL, VECTOR),
   ADD("add(a, b, ring)", POLYNOMIAL, POLYNOMIAL, POLYNOMIAL),
   SUBTRACT("subtract(a, b, ring)", POLYNOMIAL, POLYNOMIAL, POLYNOMIAL),
@@ -72,6 +74,8 @@ enum Operation {
     long out = result.address();
     return switch (this) {
       case MULTIPLY -> rs_multiply(plan, out, a.address(), b.address(), 1);
+      case MULTIPLY_FIXED ->
+          rs_fixed_multiply(result.plan().fixedHandle(), out, a.address(), b.address());
       case MULTIPLY_EACH -> rs_multiply_fixed(plan, out, a.address(), b.address(), b.count());
       case ADD -> rs_add(plan, out, a.address(), b.address(), 1);
       case SUBTRACT -> rs_subtract(plan, out, a.address(), b.address(), 1);

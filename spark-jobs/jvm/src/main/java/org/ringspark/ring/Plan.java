@@ -5,7 +5,8 @@ import org.ringspark.core.Scratch;
 import org.ringspark.core.Status;
 
 /** An open rs_plan and its facts. {@code width} is the bytes of one packed coefficient. */
-record Plan(long handle, String name, String formula, int n, BigInteger q, int width) {
+record Plan(
+    long handle, String name, String formula, int n, BigInteger q, int width, FixedOperand fixed) {
 
   static Plan open(String ring, String kernel) {
     try (Scratch scratch = Scratch.open()) {
@@ -18,11 +19,17 @@ record Plan(long handle, String name, String formula, int n, BigInteger q, int w
           NativeRings.rs_plan_formula(handle),
           (int) NativeRings.rs_plan_degree(handle),
           new BigInteger(NativeRings.rs_plan_modulus(handle)),
-          (int) NativeRings.rs_plan_coefficient_bytes(handle));
+          (int) NativeRings.rs_plan_coefficient_bytes(handle),
+          new FixedOperand());
     }
   }
 
+  long fixedHandle() {
+    return fixed.handle(this);
+  }
+
   void close() {
+    fixed.close();
     NativeRings.rs_plan_close(handle);
   }
 
