@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 import ringspark
 from frames import in_order
-from oracle import KYBER, NAMED, Oracle
+from oracle import KYBER, NAMED
 from ringspark import functions as R
 from ringspark._session import executor_backends, task_slots
 
@@ -42,24 +42,6 @@ def test_an_empty_input_gives_an_empty_result(frames, strategy):
     assert ringspark.multiply(df.where("id < 0"), "kyber", strategy=strategy).collect() == []
 
 
-@pytest.mark.parametrize(
-    ("ring", "parts", "kernel"),
-    [
-        (KYBER, 1, "auto"),
-        (KYBER, 7, "ntt"),
-        (NAMED["ntru503"], 20, "schoolbook"),
-        (NAMED["sntrup761"], 3, "auto"),
-        (Oracle(7, 2**40 + 1, "-x-1"), 34, "schoolbook"),  # b is cut, and the sum has two steps
-        (Oracle(2, 2**1024, "-1"), 9, "auto"),  # more parts than terms
-    ],
-    ids=str,
-)
-def test_a_split_product_equals_the_oracles(frames, ring, parts, kernel):
-    df, expected = frames.pairs(ring, 5)
-    options = {"strategy": "coefficient-split", "parts": parts, "kernel": kernel}
-    assert in_order(ringspark.multiply(df, str(ring), **options), "product") == expected
-
-
 def test_parts_sets_the_number_of_per_product_tasks(frames):
     df, expected = frames.pairs(KYBER, 10)
     result = ringspark.multiply(df, "kyber", parts=5, kernel="schoolbook")
@@ -79,7 +61,7 @@ def test_the_default_keeps_row_order_and_says_why_it_was_chosen(frames, caplog):
 @both_strategies
 def test_the_ring_tag_survives_parquet_and_compares_formulas(frames, spark, tmp_path, strategy):
     df, _ = frames.pairs(KYBER, 1)
-    df = df.withColumn("a", R.pack("a", "ML-KEM"))
+    df = df.select("id", R.pack("a", "ML-KEM").alias("a"), "b")
     ringspark.multiply(df, "kyber", strategy=strategy).write.parquet(str(tmp_path / "out"))
     stored = spark.read.parquet(str(tmp_path / "out"))
     tag = {"ringspark.ring": "x^256+1 mod 3329", "ringspark.format": 1}

@@ -7,14 +7,15 @@ from pyspark.sql import functions as F
 
 import ringspark
 from frames import in_order
-from oracle import KYBER, Oracle
+from oracle import KYBER, NAMED, Oracle
 from ringspark import _split
 from ringspark import functions as R
 from ringspark._parts import cut, slot_of_task
 from ringspark._strategy import MOST_PARTS, choose, for_slow_products
+from ringspark.functions import multiply
 
 SMALL = Oracle(5, 97)
-SLOW = "x^131072+1 mod 65537"
+SLOW = "x^1048576+1 mod 2^256"  # hours, by schoolbook on any machine
 
 
 @pytest.fixture
@@ -71,6 +72,25 @@ def test_each_part_is_computed_in_a_task_of_its_own(frames):
 
 
 @pytest.mark.usefixtures("only_split")
+@pytest.mark.parametrize(
+    ("ring", "parts", "kernel"),
+    [
+        (KYBER, 1, "auto"),
+        (KYBER, 7, "ntt"),
+        (NAMED["ntru503"], 20, "schoolbook"),
+        (NAMED["sntrup761"], 3, "auto"),
+        (Oracle(7, 2**40 + 1, "-x-1"), 34, "schoolbook"),  # b is cut, and the sum has two steps
+        (Oracle(2, 2**1024, "-1"), 9, "auto"),  # more parts than terms
+    ],
+    ids=str,
+)
+def test_a_split_product_equals_the_oracles(frames, ring, parts, kernel):
+    df, expected = frames.pairs(ring, 5)
+    options = {"strategy": "coefficient-split", "parts": parts, "kernel": kernel}
+    assert in_order(ringspark.multiply(df, str(ring), **options), "product") == expected
+
+
+@pytest.mark.usefixtures("only_split")
 def test_large_polynomials_are_summed_a_few_terms_at_a_time(frames, monkeypatch):
     monkeypatch.setattr(_split, "_MOST_BYTES", KYBER.n)
     df, expected = frames.pairs(KYBER, 4)
@@ -108,14 +128,14 @@ def split_by_row_number(df, ring, parts):
     block = F.transform(
         R.unpack("a", str(ring)), lambda c, i: c * (i % parts == F.col("pos")).cast("int")
     )
-    terms = placed.withColumn("term", R.multiply(block, "b", str(ring)))
+    terms = placed.withColumn("term", multiply(block, "b", str(ring)))
     total = R.add_all(F.collect_list("term"), str(ring))
     return terms.groupBy("row").agg(F.first("id").alias("id"), total.alias("product"))
 
 
 def lose_every_other_map_output(spark, shuffles):
     """What the loss of one of two workers does: half of each stage must be computed again."""
-    tracker = spark.sparkContext._jsc.sc().env().mapOutputTracker()
+    tracker = spark.sparkContext._jsc.sc().taskScheduler().mapOutputTracker()
     for shuffle in filter(tracker.containsShuffle, shuffles):
         outputs = tracker.shuffleStatuses().apply(shuffle).mapStatuses()
         for index in range(0, len(outputs), 2):
@@ -139,17 +159,19 @@ def test_products_survive_stages_recomputed_in_another_order(spark, frames, meth
 
 def test_auto_splits_only_slow_products_that_leave_cores_idle(spark):
     slow = ringspark.Ring(SLOW, kernel="schoolbook")
-    one, many = spark.range(1), spark.range(100)
+    one, many = spark.range(1), spark.range(100, numPartitions=1)
     choice = choose(one, slow, kernel="schoolbook")
     assert (choice.strategy, choice.parts) == ("coefficient-split", 2)
     assert "1 of 2 cores idle" in choice.reason
 
+    spread = choose(many, slow, kernel="schoolbook")
+    assert spread.parts == 2
     for other, why in [
-        (choose(many, slow, kernel="schoolbook"), "enough products for all 2 cores"),
+        (spread, "enough products for all 2 cores"),
         (choose(one, slow), "a fast kernel"),
         (choose(one, ringspark.Ring("kyber"), kernel="schoolbook"), "costs less than splitting"),
-        (for_slow_products(slow, rows=99, cores=100, parts=None), "would save less"),
-        (for_slow_products(slow, rows=1, cores=100, parts=1), "enough products"),
+        (for_slow_products(20, rows=99, cores=100, parts=None), "would save less"),
+        (for_slow_products(20, rows=1, cores=100, parts=1), "enough products"),
     ]:
         assert other.strategy == "per-product"
         assert why in other.reason

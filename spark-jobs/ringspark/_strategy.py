@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING
 
+from ringspark._ring import Ring
+
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
-
-    from ringspark._ring import Ring
 
 PER_PRODUCT = "per-product"
 COEFFICIENT_SPLIT = "coefficient-split"
 STRATEGIES = ("auto", PER_PRODUCT, COEFFICIENT_SPLIT)
 MOST_PARTS = 100_000
 
-# Orders of magnitude, which is all the choice needs; benchmarks/strategies shows the crossover.
-_WORD_PRODUCT_SECONDS = 1e-9
-_SPLIT_OVERHEAD_SECONDS = 1.0
+# What a split's extra stages cost, roughly; benchmarks/strategies measures it.
+_SPLIT_OVERHEAD_S = 1.0
+_TRIAL_S = 0.002
 
 
 @dataclass(frozen=True)
@@ -57,27 +58,40 @@ def choose(
         )
     if df.isStreaming:
         return Choice(PER_PRODUCT, parts, "a stream cannot be split")
-    if schoolbook_seconds(ring) <= _SPLIT_OVERHEAD_SECONDS:
+    product_s = schoolbook_seconds(ring)
+    if product_s <= _SPLIT_OVERHEAD_S:
         return Choice(PER_PRODUCT, parts, f"a {ring.name} product costs less than splitting it")
     cores = task_slots(df.sparkSession)
-    return for_slow_products(ring, df.limit(cores).count(), cores, parts)
+    return for_slow_products(product_s, df.limit(cores).count(), cores, parts)
 
 
-def for_slow_products(ring: Ring, rows: int, cores: int, parts: int | None) -> Choice:
+def for_slow_products(product_s: float, rows: int, cores: int, parts: int | None) -> Choice:
     """Splitting shares out the same work, so it gains only by using cores that would idle."""
-    usable = min(parts or cores, cores)
+    tasks = parts or cores  # so slow a batch is worth spreading, even if it came in one partition
+    usable = min(tasks, cores)
     if rows >= usable:
-        return Choice(PER_PRODUCT, parts, f"there are enough products for all {usable} cores")
-    saved_seconds = schoolbook_seconds(ring) * (1 - rows / usable)
-    if rows == 0 or saved_seconds <= _SPLIT_OVERHEAD_SECONDS:
-        return Choice(PER_PRODUCT, parts, "the idle cores would save less than splitting costs")
+        return Choice(PER_PRODUCT, tasks, f"there are enough products for all {usable} cores")
+    if rows == 0 or product_s * (1 - rows / usable) <= _SPLIT_OVERHEAD_S:
+        return Choice(PER_PRODUCT, tasks, "the idle cores would save less than splitting costs")
     reason = f"whole schoolbook products would leave {usable - rows} of {usable} cores idle"
-    return Choice(COEFFICIENT_SPLIT, parts or cores, reason)
+    return Choice(COEFFICIENT_SPLIT, tasks, reason)
 
 
 def schoolbook_seconds(ring: Ring) -> float:
-    words = -(-ring.packed_bytes // (8 * ring.n))
-    return (ring.n * words) ** 2 * _WORD_PRODUCT_SECONDS
+    """The CPU time of one schoolbook product, scaled up from a short one timed here.
+
+    No formula would do: the cost of a term varies ten-thousandfold with the modulus.
+    """
+    n = 16
+    while True:
+        n = min(2 * n, ring.n)
+        short = Ring(f"x^{n}-1 mod {ring.q}", kernel="schoolbook")
+        operand = short.pack([-1] * n)
+        start = time.thread_time()
+        short.multiply_packed(operand, operand)
+        seconds = time.thread_time() - start
+        if n == ring.n or seconds >= _TRIAL_S:
+            return seconds * (ring.n / n) ** 2
 
 
 def _checked_parts(parts: int | None) -> int | None:
