@@ -1,6 +1,9 @@
 MAVEN := cd spark-jobs/jvm && mvn --batch-mode --quiet
+CORE_SPARK_TESTS := $(addprefix tests/test_spark_,functions.py bad_input.py multiply.py split.py session.py) \
+	tests/test_kem_functions.py tests/encryption/test_encrypted_types.py
+SPARK_VERSIONS ?= 3.5.10 4.0.5 newest
 
-.PHONY: lint-java format-java
+.PHONY: lint-java format-java test-connect test-spark-versions bench-strategies
 
 lint-java: ## Compile the Java with warnings as errors and check its format
 	rm -rf spark-jobs/jvm/target/classes
@@ -8,3 +11,20 @@ lint-java: ## Compile the Java with warnings as errors and check its format
 
 format-java: ## Format the Java
 	$(MAVEN) spotless:apply
+
+test-connect: build ## Run the core Spark tests on a Spark Connect session
+	RINGSPARK_TEST_SPARK=connect pytest $(CORE_SPARK_TESTS)
+
+test-spark-versions: $(SPARK_VERSIONS:%=test-spark-%) ## Run them with one jar on each of SPARK_VERSIONS
+
+# Each environment has its own pyspark, and takes ringspark and its jar from the checkout.
+test-spark-%: build
+	test -d build/spark-$* || $(BIN)/python -m venv build/spark-$*
+	build/spark-$*/bin/python -m pip install --quiet --upgrade --disable-pip-version-check \
+		--config-settings wheel.cmake=false --editable . \
+		'pyspark$(if $(filter newest,$*),,==$*)' pytest
+	build/spark-$*/bin/python -c 'import pyspark; print("Spark", pyspark.__version__)'
+	build/spark-$*/bin/python -m pytest $(CORE_SPARK_TESTS)
+
+bench-strategies: build ## Time both strategies against the number of parts
+	$(BIN)/python -m benchmarks.strategies

@@ -7,8 +7,9 @@ import re
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from py4j.java_gateway import is_instance_of
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.find_spark_home import _find_spark_home
@@ -53,6 +54,7 @@ def attach(spark: SparkSession) -> SparkSession:
             if is_connect(spark):
                 spark.addArtifacts(str(jar_path()))
             else:
+                _show_jar_to_driver_threads(spark)
                 spark.sql(f"ADD JAR '{jar_path().as_uri()}'")
         _attached.add(spark)
     return spark
@@ -67,7 +69,7 @@ def task_slots(spark: SparkSession) -> int:
     if not is_connect(spark):
         return spark.sparkContext.defaultParallelism
     # A range has one partition for each slot.
-    return int(spark.range(1 << 20).selectExpr("max(spark_partition_id())").collect()[0][0]) + 1
+    return spark.range(1 << 20).selectExpr("spark_partition_id()").distinct().count()
 
 
 def executor_backends(spark: SparkSession) -> dict[str, str]:
@@ -81,6 +83,16 @@ def _has_functions(spark: SparkSession) -> bool:
         return bool(spark.sql("SELECT ringspark.backend()").columns)
     except (PySparkException, Py4JJavaError):
         return False
+
+
+def _show_jar_to_driver_threads(spark: SparkSession) -> None:
+    """Add the jar to the class loader that `--jars` fills. ADD JAR serves only its own thread."""
+    gateway: Any = spark.sparkContext._gateway
+    outermost, loader = None, gateway.jvm.Thread.currentThread().getContextClassLoader()
+    while is_instance_of(gateway, loader, "org.apache.spark.util.MutableURLClassLoader"):
+        outermost, loader = loader, loader.getParent()
+    if outermost is not None:
+        outermost.addURL(gateway.jvm.java.net.URL(jar_path().as_uri()))
 
 
 def _prepared(
