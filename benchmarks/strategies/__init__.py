@@ -1,0 +1,1 @@
+"""Per-product against coefficient-split."""
