@@ -6,7 +6,13 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from benchmarks.common import Bars, Ratio, Report, argument_parser, best_seconds, one_core
-from benchmarks.common.arrays import aligned_zeros, random_batch, require_equal, wrapped_products
+from benchmarks.common.arrays import (
+    address,
+    aligned_zeros,
+    random_batch,
+    require_equal,
+    wrapped_products,
+)
 from benchmarks.common.report import Row
 from benchmarks.ntt_variants.variants import (
     RING,
@@ -15,7 +21,7 @@ from benchmarks.ntt_variants.variants import (
     available_variants,
     library_rings,
 )
-from ringspark import Ring
+from ringspark import Ring, _plan
 
 COUNT = 64
 INSTRUCTIONS = ("scalar", "SSE", "AVX2")
@@ -32,9 +38,9 @@ automatic vectorisation. Radix 2 passes over the data once for each layer and ra
 two. Both multiply equally often, because a fourth root of unity is an ordinary constant modulo q.
 
 Forward output is not fully reduced. The inverse includes scaling and reduction to [0, q). A product
-is two forward transforms, the pointwise product and an inverse. ringspark's own kernel stops three
-layers early, keeps four layers in registers and also checks its input; it is timed through
-`Ring.multiply`.
+is two forward transforms, the pointwise product and an inverse. ringspark's own kernel stops two
+layers early, keeps the rest of a tile in registers and also checks its input. All are called alike,
+through ctypes.
 
 Everything takes turns on one core, on batches of {COUNT}, and each time is the best of its runs.
 Every product is compared with numpy's integer convolution, and every inverse with the input.
@@ -64,7 +70,8 @@ def measure(budget_s: float) -> tuple[Times, dict[str, float]]:
         for step, source, expected in steps:
             add(f"{variant}, {step.name}", variant.bind(step, out, source, b), expected)
     for name, own in rings.items():
-        add(name, functools.partial(own.multiply, a, b, out), products)
+        arguments = (own._plan.handle, *map(address, (out, a, b)), COUNT)
+        add(name, functools.partial(_plan.rs_multiply, *arguments), products)
     with one_core():
         best = {name: s * 1e6 / COUNT for name, s in best_seconds(runs, budget_s=budget_s).items()}
     times = {v: {step: best[f"{v}, {step.name}"] for step in Operation} for v in variants}

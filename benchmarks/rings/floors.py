@@ -72,7 +72,8 @@ class Transform:
 
 _IN_DOUBLES = Transform("double", 4, 0, (4, 4), (5, 2))
 _TRANSFORMS = {
-    "incomplete NTT in 16-bit lanes": Transform("integer", 16, 3, (3, 3), (13, 8)),
+    "incomplete NTT in 16-bit lanes, q = 3329": Transform("integer", 16, 3, (3, 3), (13, 8)),
+    "incomplete NTT in 16-bit lanes, q = 12289": Transform("integer", 16, 2, (3, 3), (9, 4)),
     "incomplete NTT in 32-bit lanes": Transform("i32", 8, 1, (3, 3), (6, 5)),
     "direct NTT with FMMA in 32-bit lanes": Transform("integer", 8, 0, (1, 6), (2, 1)),
     "direct NTT in double precision": _IN_DOUBLES,
@@ -96,6 +97,8 @@ def rate_loops() -> dict[str, Callable[[], object]]:
 def count_instructions(ring: Ring) -> Instructions:
     if ring.method.startswith("Toom"):
         return _toom(ring.n)
+    if ring.method == "incomplete NTT in 16-bit lanes":
+        return _TRANSFORMS[f"{ring.method}, q = {ring.q}"].count(ring.n)
     if ring.method in _TRANSFORMS:
         return _TRANSFORMS[ring.method].count(ring.n)
     if found := re.match(rf"NTT of length {ring.n} over (\d+) helper prime", ring.method):

@@ -6,10 +6,6 @@
 namespace ringspark::RS_ISA {
 namespace {
 
-// Stopping at remainders of 8 coefficients is cheapest: a product of pairs does 16 multiplications
-// in one instruction, where a butterfly needs three.
-constexpr size_t degree = 8;
-
 template <int Q, size_t N> class NarrowNtt final : public Multiplier {
   public:
     explicit NarrowNtt(Wrap wrap) : transform_(wrap) {}
@@ -47,6 +43,9 @@ template <int Q, size_t N> class NarrowNtt final : public Multiplier {
     size_t max_terms() const override { return SIZE_MAX / bytes; }
 
   private:
+    // Stopping early is cheaper: a product of pairs does 16 multiplications in one instruction,
+    // where a butterfly needs three. These degrees of the last remainders were found by timing.
+    static constexpr size_t degree = Q == 3329 ? 8 : 4;
     using Transform = NarrowTransform<Q, N, degree>;
     using Field = NarrowField<Q>;
     static constexpr size_t bytes = 2 * N;
