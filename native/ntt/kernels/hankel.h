@@ -77,6 +77,7 @@ RS_INLINE void side_by_side(Products &products) {
             into_lanes<2 * Size>(h, [&](size_t lane) { return in_lane(lane).h; });
             into_lanes<Size>(r, [&](size_t lane) { return in_lane(lane).r; });
             karatsuba<Size>(out, h, r);
+            std::fill(out + Size, std::end(out), I16::all(0));
             out_of_lanes<Size>(out, [&](size_t lane) { return in_lane(lane).out; });
         }
         side_by_side<Size, First + I16::lanes, End>(products);
