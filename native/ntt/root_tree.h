@@ -8,7 +8,7 @@
 namespace ringspark {
 
 constexpr uint64_t float_prime_limit = uint64_t{1} << 50;
-constexpr size_t shortest_transform = 32;
+constexpr size_t shortest_transform = 64;
 
 // The roots of unity for a transform modulo x^length + 1. kernels/tree_transform.h draws the tree
 // that they label.

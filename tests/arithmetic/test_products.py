@@ -58,14 +58,14 @@ def test_moduli_on_both_sides_of_a_boundary_are_exact(native, rng, bits):
         assert_exact_at_extremes(native, Oracle(7, q, "-x-1"), rng, ("auto", "schoolbook"))
 
 
-@pytest.mark.parametrize("n", [32, 64, 128, 256, 1024])
+@pytest.mark.parametrize("n", [64, 128, 256, 1024])
 def test_transforms_in_doubles_are_exact_where_their_headroom_ends(native, rng, n):
     for limit in (2**50 // n, 2**50):
         for q in (prime_below(limit, 2 * n), prime_above(limit, 2 * n)):
             assert_exact_at_extremes(native, Oracle(n, q), rng)
 
 
-@pytest.mark.parametrize("n", [64, 128, 256, 512, 2048])
+@pytest.mark.parametrize("n", [128, 256, 512, 2048])
 def test_32_bit_lanes_are_exact_from_the_smallest_prime_to_the_largest(native, rng, n):
     def is_past_32_bits(limit):
         return "32-bit" not in Ring(f"x^{n}+1 mod {prime_below(limit, n)}").method
@@ -77,7 +77,7 @@ def test_32_bit_lanes_are_exact_from_the_smallest_prime_to_the_largest(native, r
 
 
 @pytest.mark.parametrize("bits", [51, 54, 59, 60])
-@pytest.mark.parametrize("n", [32, 64, 256])
+@pytest.mark.parametrize("n", [64, 128, 512])
 def test_64_bit_lanes_are_exact_as_far_below_a_power_of_two_as_they_go(native, rng, bits, n):
     edge = 2**bits - 2 ** (bits - 35)
     for q in (prime_below(2**bits, 2 * n), prime_above(edge, 2 * n), prime_below(edge, 2 * n)):

@@ -21,7 +21,7 @@ ONE_OF_EACH_METHOD = [
     Oracle(64, prime_below(2**40, 128)),
     Oracle(64, prime_below(2**50, 128)),
     Oracle(64, prime_below(2**60, 128)),
-    Oracle(64, prime_below(2**16, 64)),
+    Oracle(128, prime_below(2**16, 128)),
     Oracle(61, 4591, "-x-1"),
     Oracle(32, 2**200 - 1),
     # One product already fills the helper primes, so sums must be cut into pieces.

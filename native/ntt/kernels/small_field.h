@@ -45,7 +45,7 @@ class SmallField {
         const auto p = static_cast<double>(prime);
         const double g = 1.501 * p * 0x1p-24;
         double forward = 1;
-        double inverse = 0.51;
+        double inverse = 0.55;
         for (size_t layer = 1; layer < length; layer *= 2) {
             forward += 0.5 + g * forward;
             inverse = std::max(2 * inverse, 0.5 + 2 * g * inverse);
@@ -111,8 +111,11 @@ class SmallField {
         const auto product = [&](I64 x, I64 y, I64 wrapped) {
             const I64 cross =
                 multiply_signed(x, high_halves(y)) + multiply_signed(high_halves(x), y);
-            return reduce(I32::of_pairs(
-                high_halves(montgomery(multiply_signed(x, y) + wrapped), montgomery(cross))));
+            const I32 leaf = I32::of_pairs(
+                high_halves(montgomery(multiply_signed(x, y) + wrapped), montgomery(cross)));
+            // Below 2^19, serves() admits no B over 10, and so 2 (B p)^2 / 2^32 + p / 2 < 0.55 p.
+            assert(prime_ >> 19 != 0 || within(leaf, static_cast<int64_t>(prime_) * 55 / 100));
+            return prime_ >> 19 == 0 ? leaf : reduce(leaf);
         };
         const I64 left = a[0].pairs();
         const I64 right = a[1].pairs();

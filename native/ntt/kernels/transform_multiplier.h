@@ -3,6 +3,7 @@
 #include "ntt/coefficients.h"
 #include "ntt/memory.h"
 #include "ntt/multiplier.h"
+#include "ntt/simd/unroll.h"
 #include "ntt/words.h"
 
 namespace ringspark::RS_ISA {
@@ -66,11 +67,15 @@ template <class Vector> class TransformMultiplier : public Multiplier {
   private:
     template <class Word> bool any_above(const uint8_t *a) const {
         const auto largest = static_cast<Word>(ring_.largest.word());
-        Word any = 0;
+        Word found = 0;
+        RS_UNROLL_BY(4)
         for (size_t i = 0; i < ring_.n; ++i) {
-            any |= load_unaligned<Word>(a + i * sizeof(Word)) > largest ? ~Word{0} : 0;
+            const auto value = load_unaligned<Word>(a + i * sizeof(Word));
+            // Vectors have no 64-bit maximum.
+            found = sizeof(Word) < 8 ? std::max(found, value)
+                                     : found | (value > largest ? ~Word{0} : 0);
         }
-        return any != 0;
+        return found > largest;
     }
 
     Ring ring_;

@@ -51,12 +51,20 @@ template <class Field> class TreeTransform {
         const Field field = field_;
         const size_t quarter = vectors_;
         const Factors w{field.factor(top_[1]), field.factor(top_[2]), field.factor(top_[3])};
-        for (size_t i = 0; i < quarter; i += 4) {
-            Quad x{source(i), source(i + quarter), source(i + 2 * quarter),
-                   source(i + 3 * quarter)};
-            split(field, x, w);
-            transpose(x);
-            scatter(out + i, 1, x);
+        for (size_t first = 0; first < quarter; first += 4 * abreast) {
+            in_two_steps(
+                [&](size_t k) RS_INLINE_LAMBDA {
+                    const size_t i = first + 4 * k;
+                    return split_parent(field,
+                                        {source(i), source(i + quarter), source(i + 2 * quarter),
+                                         source(i + 3 * quarter)},
+                                        w.parent);
+                },
+                [&](size_t k, const Quad &half_done) RS_INLINE_LAMBDA {
+                    Quad x = split_children(field, half_done, w.left, w.right);
+                    transpose(x);
+                    scatter(out + first + 4 * k, 1, x);
+                });
         }
         if (has_single_layer()) {
             split_in_two(out);
@@ -100,18 +108,20 @@ template <class Field> class TreeTransform {
         const Factor outer = field.factor(top_[1]);
         const Factors scaled{field.factor(scaled_top_[1]), field.factor(scaled_top_[3]),
                              field.factor(scaled_top_[2])};
-        for (size_t i = 0; i < quarter; i += 4) {
-            Quad x = gather(values + i, 1);
-            transpose(x);
-            assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_merge(v); }));
-            const Vector left_sum = x[0] + x[1];
-            const Vector right_sum = x[2] + x[3];
-            const Vector left = field.multiply(x[1] - x[0], scaled.left);
-            const Vector right = field.multiply(x[3] - x[2], scaled.right);
-            sink(i, field.multiply(left_sum + right_sum, scale));
-            sink(i + quarter, field.make_storable(left + right));
-            sink(i + 2 * quarter, field.multiply(right_sum - left_sum, scaled.parent));
-            sink(i + 3 * quarter, field.multiply(right - left, outer));
+        for (size_t first = 0; first < quarter; first += 4 * abreast) {
+            in_two_steps(
+                [&](size_t k) RS_INLINE_LAMBDA {
+                    Quad x = gather(values + first + 4 * k, 1);
+                    transpose(x);
+                    return merge_children(field, x, scaled.left, scaled.right);
+                },
+                [&](size_t k, const Quad &x) RS_INLINE_LAMBDA {
+                    const size_t i = first + 4 * k;
+                    sink(i, field.multiply(x[0] + x[2], scale));
+                    sink(i + quarter, field.make_storable(x[1] + x[3]));
+                    sink(i + 2 * quarter, field.multiply(x[2] - x[0], scaled.parent));
+                    sink(i + 3 * quarter, field.multiply(x[3] - x[1], outer));
+                });
         }
     }
 
@@ -142,25 +152,47 @@ template <class Field> class TreeTransform {
         at[3 * stride] = x[3];
     }
 
-    RS_INLINE static void split(const Field &field, Quad &x, const Factors &w) {
-        assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_split(v); }));
-        const Vector kept = field.make_room(x[0]);
-        const Vector even = field.multiply(x[2], w.parent);
-        const Vector odd = field.multiply(x[3], w.parent);
-        const Vector left = field.multiply(x[1] + odd, w.left);
-        const Vector right = field.multiply(x[1] - odd, w.right);
-        x = {kept + even + left, kept + even - left, kept - even + right, kept - even - right};
+    // A layer waits on the one before, so several quads take the first before any takes the second.
+    static constexpr size_t abreast = 4;
+
+    template <class First, class Second>
+    RS_INLINE static void in_two_steps(First first, Second second) {
+        std::array<Quad, abreast> quads;
+        RS_UNROLL
+        for (size_t k = 0; k < abreast; ++k) {
+            quads[k] = first(k);
+        }
+        RS_UNROLL
+        for (size_t k = 0; k < abreast; ++k) {
+            second(k, quads[k]);
+        }
     }
 
-    RS_INLINE static void merge(const Field &field, Quad &x, const Factors &w) {
+    RS_INLINE static Quad split_parent(const Field &field, const Quad &x, const Factor &w) {
+        assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_split(v); }));
+        const Vector kept = field.make_room(x[0]);
+        const Vector even = field.multiply(x[2], w);
+        const Vector odd = field.multiply(x[3], w);
+        return {kept + even, x[1] + odd, kept - even, x[1] - odd};
+    }
+
+    RS_INLINE static Quad split_children(const Field &field, const Quad &x, const Factor &left,
+                                         const Factor &right) {
+        const Vector first = field.multiply(x[1], left);
+        const Vector second = field.multiply(x[3], right);
+        return {x[0] + first, x[0] - first, x[2] + second, x[2] - second};
+    }
+
+    RS_INLINE static Quad merge_children(const Field &field, const Quad &x, const Factor &left,
+                                         const Factor &right) {
         assert(std::all_of(x.begin(), x.end(), [&](Vector v) { return field.can_merge(v); }));
-        const Vector left_sum = x[0] + x[1];
-        const Vector right_sum = x[2] + x[3];
-        const Vector left = field.multiply(x[1] - x[0], w.left);
-        const Vector right = field.multiply(x[3] - x[2], w.right);
-        x = {field.make_room(left_sum + right_sum), field.make_room(left + right),
-             field.multiply(right_sum - left_sum, w.parent),
-             field.multiply(right - left, w.parent)};
+        return {x[0] + x[1], field.multiply(x[1] - x[0], left), x[2] + x[3],
+                field.multiply(x[3] - x[2], right)};
+    }
+
+    RS_INLINE static Quad merge_parent(const Field &field, const Quad &x, const Factor &w) {
+        return {field.make_room(x[0] + x[2]), field.make_room(x[1] + x[3]),
+                field.multiply(x[2] - x[0], w), field.multiply(x[3] - x[1], w)};
     }
 
     void split_in_two(Vector *x) const {
@@ -176,7 +208,7 @@ template <class Field> class TreeTransform {
 
     void merge_two(Vector *x) const {
         const Field field = field_;
-        const Factor w = field.factor(reverse_lanes(roots_[1]));
+        const Factor w = mirrored(field, roots_[1]);
         for (size_t i = 0, half = vectors_ / 2; i < half; ++i) {
             const Vector sum = x[i] + x[i + half];
             x[i + half] = field.multiply(x[i + half] - x[i], w);
@@ -188,32 +220,79 @@ template <class Field> class TreeTransform {
     RS_INLINE void split_nodes(Vector *x, size_t size, size_t node, size_t count) const {
         const Field field = field_;
         const Roots *roots = roots_.data();
-        const auto root = [&](size_t at) { return field.factor(roots[at]); };
         const size_t stride = size / 4;
         for (const size_t end = node + count; node < end; ++node, x += size) {
-            const Factors w{root(node), root(2 * node), root(2 * node + 1)};
-            for (size_t i = 0; i < stride; ++i) {
-                Quad quad = gather(x + i, stride);
-                split(field, quad, w);
-                scatter(x + i, stride, quad);
+            const Factors w{field.factor(roots[node]), field.factor(roots[2 * node]),
+                            field.factor(roots[2 * node + 1])};
+            for (Vector *at = x; at < x + stride; at += abreast) {
+                in_two_steps(
+                    [&](size_t k) RS_INLINE_LAMBDA {
+                        return split_parent(field, gather(at + k, stride), w.parent);
+                    },
+                    [&](size_t k, const Quad &quad) RS_INLINE_LAMBDA {
+                        scatter(at + k, stride, split_children(field, quad, w.left, w.right));
+                    });
             }
         }
     }
 
-    // The reverse. `mirror` is the first node's mirror image, and so runs leftwards.
+    // The same for the lowest nodes, which are one quad each.
+    void split_lowest(Vector *x, size_t node, size_t count) const {
+        const Field field = field_;
+        const Roots *roots = roots_.data();
+        for (const size_t end = node + count; node < end; node += abreast, x += 4 * abreast) {
+            in_two_steps(
+                [&](size_t k) RS_INLINE_LAMBDA {
+                    return split_parent(field, gather(x + 4 * k, 1), field.factor(roots[node + k]));
+                },
+                [&](size_t k, const Quad &quad) RS_INLINE_LAMBDA {
+                    const Roots *children = roots + 2 * (node + k);
+                    scatter(x + 4 * k, 1,
+                            split_children(field, quad, field.factor(children[0]),
+                                           field.factor(children[1])));
+                });
+        }
+    }
+
+    // The reverse of those two. `mirror` is the first node's mirror image, and so runs leftwards.
     RS_INLINE void merge_nodes(Vector *x, size_t size, size_t mirror, size_t count) const {
         const Field field = field_;
         const Roots *roots = roots_.data();
-        const auto root = [&](size_t at) { return field.factor(reverse_lanes(roots[at])); };
         const size_t stride = size / 4;
         for (const size_t end = mirror - count; mirror > end; --mirror, x += size) {
-            const Factors w{root(mirror), root(2 * mirror + 1), root(2 * mirror)};
-            for (size_t i = 0; i < stride; ++i) {
-                Quad quad = gather(x + i, stride);
-                merge(field, quad, w);
-                scatter(x + i, stride, quad);
+            const Factors w{mirrored(field, roots[mirror]), mirrored(field, roots[2 * mirror + 1]),
+                            mirrored(field, roots[2 * mirror])};
+            for (Vector *at = x; at < x + stride; at += abreast) {
+                in_two_steps(
+                    [&](size_t k) RS_INLINE_LAMBDA {
+                        return merge_children(field, gather(at + k, stride), w.left, w.right);
+                    },
+                    [&](size_t k, const Quad &quad) RS_INLINE_LAMBDA {
+                        scatter(at + k, stride, merge_parent(field, quad, w.parent));
+                    });
             }
         }
+    }
+
+    void merge_lowest(Vector *x, size_t mirror, size_t count) const {
+        const Field field = field_;
+        const Roots *roots = roots_.data();
+        for (const size_t end = mirror - count; mirror > end; mirror -= abreast, x += 4 * abreast) {
+            in_two_steps(
+                [&](size_t k) RS_INLINE_LAMBDA {
+                    const Roots *children = roots + 2 * (mirror - k);
+                    return merge_children(field, gather(x + 4 * k, 1), mirrored(field, children[1]),
+                                          mirrored(field, children[0]));
+                },
+                [&](size_t k, const Quad &quad) RS_INLINE_LAMBDA {
+                    scatter(x + 4 * k, 1,
+                            merge_parent(field, quad, mirrored(field, roots[mirror - k])));
+                });
+        }
+    }
+
+    RS_INLINE static Factor mirrored(const Field &field, const Roots &roots) {
+        return field.factor(reverse_lanes(roots));
     }
 
     void split_subtrees(Vector *x, size_t size, size_t node, size_t count) const {
@@ -222,15 +301,10 @@ template <class Field> class TreeTransform {
             split_subtrees(x + size * count / 2, size, node + count / 2, count / 2);
             return;
         }
-        // The two lowest passes are inlined with constant sizes, which removes their inner loops.
         if (size == 4) {
-            return split_nodes(x, 4, node, count);
+            return split_lowest(x, node, count);
         }
-        if (size == 16) {
-            split_nodes(x, 16, node, count);
-        } else {
-            split_nodes(x, size, node, count);
-        }
+        split_nodes(x, size, node, count);
         split_subtrees(x, size / 4, 4 * node, 4 * count);
     }
 
@@ -241,14 +315,10 @@ template <class Field> class TreeTransform {
             return;
         }
         if (size == 4) {
-            return merge_nodes(x, 4, mirror, count);
+            return merge_lowest(x, mirror, count);
         }
         merge_subtrees(x, size / 4, 4 * mirror + 3, 4 * count);
-        if (size == 16) {
-            merge_nodes(x, 16, mirror, count);
-        } else {
-            merge_nodes(x, size, mirror, count);
-        }
+        merge_nodes(x, size, mirror, count);
     }
 
     Field field_;

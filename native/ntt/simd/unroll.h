@@ -4,10 +4,12 @@
 
 #ifdef NDEBUG
 #define RS_INLINE inline __attribute__((always_inline))
+#define RS_INLINE_LAMBDA __attribute__((always_inline))
 #define RS_PRAGMA(text) _Pragma(#text)
 #define RS_UNROLL_BY(count) RS_PRAGMA(GCC unroll count)
 #else
 #define RS_INLINE inline
+#define RS_INLINE_LAMBDA
 #define RS_UNROLL_BY(count)
 #endif
 

@@ -68,9 +68,7 @@ inline I32 operator+(I32 a, I32 b) { return {_mm256_add_epi32(a.raw, b.raw)}; }
 inline I32 operator-(I32 a, I32 b) { return {_mm256_sub_epi32(a.raw, b.raw)}; }
 inline I32 operator*(I32 a, I32 b) { return {_mm256_mullo_epi32(a.raw, b.raw)}; }
 
-inline I32 add_if_negative(I32 a, I32 b) {
-    return a + I32{_mm256_and_si256(_mm256_srai_epi32(a.raw, 31), b.raw)};
-}
+inline I32 add_if_negative(I32 a, I32 b) { return {_mm256_min_epu32(a.raw, (a + b).raw)}; }
 
 inline I32 rounded_product(I32 a, I32 ratio) {
     return {_mm256_cvtps_epi32(

@@ -99,8 +99,8 @@ inline I32 operator-(I32 a, I32 b) { return {vsubq_u32(a.low, b.low), vsubq_u32(
 inline I32 operator*(I32 a, I32 b) { return {vmulq_u32(a.low, b.low), vmulq_u32(a.high, b.high)}; }
 
 inline I32 add_if_negative(I32 a, I32 b) {
-    return a + I32{vandq_u32(vcltzq_s32(vreinterpretq_s32_u32(a.low)), b.low),
-                   vandq_u32(vcltzq_s32(vreinterpretq_s32_u32(a.high)), b.high)};
+    const I32 sum = a + b;
+    return {vminq_u32(a.low, sum.low), vminq_u32(a.high, sum.high)};
 }
 
 inline I32 rounded_product(I32 a, I32 ratio) {

@@ -116,6 +116,7 @@ inline I32 operator*(I32 a, I32 b) {
     return I32::from([&](size_t i) { return a.lane[i] * b.lane[i]; });
 }
 
+// For |a| < b.
 inline I32 add_if_negative(I32 a, I32 b) {
     return I32::from([&](size_t i) { return a.lane[i] + (b.lane[i] & (0 - (a.lane[i] >> 31))); });
 }

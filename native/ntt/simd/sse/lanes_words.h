@@ -102,8 +102,8 @@ inline I32 operator*(I32 a, I32 b) {
 }
 
 inline I32 add_if_negative(I32 a, I32 b) {
-    return a +
-           I32::of_pairs(b.pairs() & I64{_mm_srai_epi32(a.low, 31), _mm_srai_epi32(a.high, 31)});
+    const I32 sum = a + b;
+    return {_mm_min_epu32(a.low, sum.low), _mm_min_epu32(a.high, sum.high)};
 }
 
 inline I32 rounded_product(I32 a, I32 ratio) {
