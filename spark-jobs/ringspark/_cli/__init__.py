@@ -14,8 +14,10 @@ from ringspark._cli import (
     generate,
     info,
     keygen,
+    model,
     multiply,
     ntru_experiment,
+    scale,
     serve,
 )
 from ringspark._cli.failures import run_reporting_failures
@@ -40,7 +42,9 @@ app.command()(encryption.decrypt)
 app.command()(encryption.rewrap)
 app.command()(ntru_experiment.ntru_experiment)
 app.command()(serve.serve)
+app.command()(scale.scale)
 app.add_typer(cluster.app, name="cluster")
+app.add_typer(model.app, name="model")
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -1,0 +1,103 @@
+"""How many nodes are worth paying for, according to a calibrated model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from analytical_model._calibrated import CalibratedModel, Prediction
+from analytical_model._paper import Scaling, require_whole
+
+USUAL_EFFICIENCY = 0.7
+USUAL_MOST_NODES = 20
+_MOST_NODES = 10_000
+_NOTICEABLY_SLOWER = 1.02
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`nodes` is None if no number of nodes meets the goal. `findings` are sentences."""
+
+    nodes: int | None
+    findings: list[str]
+
+
+def recommend(
+    model: CalibratedModel,
+    *,
+    count: int | None = None,
+    parts: int | None = None,
+    deadline_s: float | None = None,
+    min_efficiency: float | None = None,
+    max_nodes: int = USUAL_MOST_NODES,
+) -> Advice:
+    """The fewest nodes that meet a deadline or, without one, the fastest that stay efficient.
+
+    A deadline is met only if the upper end of the prediction's interval meets it. With neither
+    goal, the least efficiency is 70%.
+    """
+    require_whole("max_nodes", max_nodes)
+    if max_nodes > _MOST_NODES:
+        raise ValueError(f"the model considers at most {_MOST_NODES:,} nodes, not {max_nodes:,}")
+    if deadline_s is not None and not deadline_s > 0:
+        raise ValueError(f"a deadline must be a positive number of seconds, got {deadline_s}")
+    if min_efficiency is not None and not 0 < min_efficiency <= 1:
+        raise ValueError(f"an efficiency is a fraction such as 0.8, got {min_efficiency}")
+    if deadline_s is None and min_efficiency is None:
+        min_efficiency = USUAL_EFFICIENCY
+
+    options = [model.predict(nodes, count, parts=parts) for nodes in range(1, max_nodes + 1)]
+    fastest = min(options, key=lambda option: option.seconds)
+    chosen, goal = _choose(options, deadline_s, min_efficiency)
+    findings = [
+        f"For {goal}, use {_describe(chosen, options[0])}."
+        if chosen
+        else f"No number of nodes up to {max_nodes} can be counted on for {goal}. "
+        f"The fastest is {_describe(fastest, options[0])}."
+    ]
+    if options[-1].seconds > _NOTICEABLY_SLOWER * fastest.seconds:
+        findings.append(
+            f"Adding nodes beyond {fastest.nodes} makes the job slower: it is predicted to take "
+            f"{options[-1].seconds:.3g} s on {max_nodes}, against {fastest.seconds:.3g} s."
+        )
+    findings += _without_spark(model, count, fastest)
+    return Advice(chosen.nodes if chosen else None, findings)
+
+
+def _choose(
+    options: list[Prediction], deadline_s: float | None, min_efficiency: float | None
+) -> tuple[Prediction | None, str]:
+    goals, serial = [], options[0]
+    if min_efficiency is not None:
+        goals.append(f"an efficiency of at least {min_efficiency:.0%}")
+        options = [o for o in options if _scaling(o, serial).efficiency >= min_efficiency - 1e-9]
+    if deadline_s is None:
+        return min(options, key=lambda option: option.seconds), goals[0]
+    goals.insert(0, f"a deadline of {deadline_s:g} s")
+    in_time = (o for o in options if (o.interval[1] if o.interval else o.seconds) <= deadline_s)
+    return next(in_time, None), " and ".join(goals)
+
+
+def _without_spark(model: CalibratedModel, count: int | None, fastest: Prediction) -> list[str]:
+    measured = model.measurements
+    count = count or measured.count
+    if not (count and measured.setup and measured.setup.in_process_s_per_product):
+        return []
+    seconds = count * measured.setup.in_process_s_per_product
+    if seconds >= fastest.seconds:
+        return []
+    unlike = f", where each node had {measured.cap:g} of one" if measured.cap else ""
+    return [
+        f"One process without Spark would win: about {seconds:.3g} s with ringspark.Ring on a "
+        f"whole core{unlike}."
+    ]
+
+
+def _scaling(option: Prediction, serial: Prediction) -> Scaling:
+    return Scaling.of(nodes=option.nodes, ts=serial.seconds, tpar=option.seconds)
+
+
+def _describe(option: Prediction, serial: Prediction) -> str:
+    return (
+        f"{option.nodes} node{'s' * (option.nodes > 1)}: a predicted {option.seconds:.3g} s "
+        f"at {_scaling(option, serial).efficiency:.0%} efficiency"
+    )

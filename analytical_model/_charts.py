@@ -1,0 +1,188 @@
+"""Draws a comparison. Measurements are always markers, and predictions always lines."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from analytical_model._comparison import CALIBRATED, PAPER, Comparison
+from analytical_model._loads import DRIVER, MULTIPLYING, REARRANGING, TERMS
+from analytical_model._measurements import phase_seconds
+from analytical_model._paper import Scaling
+
+# Okabe and Ito's colours, which stay distinct for colour-blind readers.
+_BLUE, _ORANGE, _GREY = "#0072B2", "#D55E00", "#999999"
+_TERM_COLOURS = dict(
+    zip(
+        TERMS,
+        [_GREY, "#555555", "#56B4E9", _BLUE, "#F0E442", "#E69F00", "#009E73", "#CC79A7"],
+        strict=True,
+    )
+)
+_PHASES = {
+    DRIVER: ("no task running", _GREY),
+    MULTIPLYING: ("the stage that multiplies", _BLUE),
+    REARRANGING: ("other stages: cut, sum, join", "#E69F00"),
+}
+_MODELS = {CALIBRATED: ("calibrated model", _BLUE, "-"), PAPER: ("paper's model", _ORANGE, "--")}
+_MOST_LINE_POINTS = 64
+_MOST_TICKS = 12
+
+
+@dataclass(frozen=True)
+class _Panel:
+    title: str
+    value: Callable[[Scaling], float]
+
+
+_TIME = _Panel("Tpar (s, log scale)", lambda scaling: scaling.tpar)
+_SPEEDUP = _Panel("Speedup", lambda scaling: scaling.speedup)
+_EFFICIENCY = _Panel("Efficiency (%)", lambda scaling: 100 * scaling.efficiency)
+_IMPROVEMENT = _Panel("Improvement (%)", lambda scaling: 100 * scaling.improvement)
+
+
+def panels(comparison: Comparison) -> Figure:
+    """The paper's five: time, speedup, efficiency, improvement and DAS."""
+    figure = _figure(comparison, 12, 7.2)
+    *curves, das, legend = figure.subplots(2, 3).flat
+    for axes, panel in zip(curves, (_TIME, _SPEEDUP, _EFFICIENCY, _IMPROVEMENT), strict=True):
+        _draw(axes, comparison, panel)
+    _draw_das(das, comparison)
+    legend.axis("off")
+    legend.legend(*curves[0].get_legend_handles_labels(), loc="center", frameon=False)
+    return figure
+
+
+def headline(comparisons: list[Comparison]) -> Figure:
+    """The speedup of a few curves, side by side."""
+    figure = Figure(figsize=(max(8, 4.2 * len(comparisons)), 4.6), layout="constrained")
+    row = figure.subplots(1, len(comparisons), squeeze=False)[0]
+    for axes, comparison in zip(row, comparisons, strict=True):
+        _draw(axes, comparison, _SPEEDUP)
+        measured = comparison.measurements
+        axes.set_title(f"{measured.name}\n{measured.label}", fontsize=10)
+        axes.set_ylabel(_SPEEDUP.title)
+    labelled = row[0].get_legend_handles_labels()
+    figure.legend(*labelled, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    return figure
+
+
+def breakdown(comparison: Comparison) -> Figure:
+    """Where the time goes: by phase as measured, if it was, and by term as predicted."""
+    points, count = comparison.points, comparison.measurements.count
+    figure = _figure(comparison, 12, 4.6)
+    columns = 2 if comparison.measurements.has_phases else 1
+    *measured, predicted = figure.subplots(1, columns, squeeze=False)[0]
+    nodes = [point.nodes for point in points]
+    for axes in measured:
+        runs = [[phase_seconds(run) for run in point.runs] for point in points]
+        layers = {
+            style: [statistics.median(run[phase] for run in repeats) for repeats in runs]
+            for phase, style in _PHASES.items()
+        }
+        _stack(axes, "Measured, by what was running", nodes, layers)
+    terms = [comparison.model.predict(each, count).terms for each in nodes]
+    layers = {(term, _TERM_COLOURS[term]): [each[term] for each in terms] for term in terms[0]}
+    _stack(predicted, "Predicted, by the calibrated model's terms", nodes, layers)
+    return figure
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """Write a PNG and an SVG, which are the same for the same figure."""
+    figure.savefig(stem.with_suffix(".png"), dpi=110)
+    with matplotlib.rc_context({"svg.hashsalt": stem.name, "svg.fonttype": "none"}):
+        figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
+
+
+def _figure(comparison: Comparison, width: float, height: float) -> Figure:
+    measured = comparison.measurements
+    batch = f", batches of {measured.count:,}" if measured.count else ""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(f"{measured.name}{batch}\non {measured.label}", parse_math=False)
+    return figure
+
+
+def _draw(axes: Axes, comparison: Comparison, panel: _Panel) -> None:
+    def value(nodes: int, seconds: float, ts: float = comparison.ts) -> float:
+        return panel.value(Scaling.of(nodes=nodes, ts=ts, tpar=seconds))
+
+    most = comparison.points[-1].nodes
+    along = np.unique(np.linspace(1, most, _MOST_LINE_POINTS).round().astype(int)).tolist()
+    ideal = [value(nodes, comparison.ts / nodes) for nodes in along]
+    axes.plot(along, ideal, color=_GREY, linewidth=4, alpha=0.4, label="ideal")
+    for name, (label, colour, dashes) in _MODELS.items():
+        values = [panel.value(comparison.predicted(name, nodes)) for nodes in along]
+        axes.plot(along, values, dashes, color=colour, label=f"{label} (predicted)")
+
+    count = comparison.measurements.count
+    intervals = {nodes: comparison.model.predict(nodes, count).interval for nodes in along}
+    ts = comparison.predicted(CALIBRATED, 1).tpar
+    if ends := [[value(m, end, ts) for end in both] for m, both in intervals.items() if both]:
+        low, high = np.array(ends).T
+        axes.fill_between(
+            along, low, high, color=_BLUE, alpha=0.15, lw=0, label="calibrated 90% interval"
+        )
+
+    fitted = [point for point in comparison.points if point not in comparison.held_out]
+    for points, role, face in ((fitted, "fitted", "white"), (comparison.held_out, "held out", "k")):
+        if points:
+            medians = np.array([value(point.nodes, point.median) for point in points])
+            runs = [[value(point.nodes, seconds) for seconds in point.seconds] for point in points]
+            bars = np.abs([medians - [*map(min, runs)], [*map(max, runs)] - medians])
+            label = f"measured median and range, {role}"
+            nodes = [point.nodes for point in points]
+            axes.errorbar(nodes, medians, bars, fmt="ok", mfc=face, ms=5, capsize=3, label=label)
+
+    _frame(axes, panel.title, [point.nodes for point in comparison.points])
+    if panel is _TIME:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    elif panel is not _IMPROVEMENT:
+        axes.set_ylim(bottom=0)
+
+
+def _draw_das(axes: Axes, comparison: Comparison) -> None:
+    nodes = [point.nodes for point in comparison.points]
+    for name, (_, colour, dashes) in _MODELS.items():
+        axes.plot(nodes, comparison.das(name), dashes, color=colour)
+    axes.axhline(2, color=_GREY, linestyle=":")
+    axes.annotate("the paper's bound", (nodes[-1], 2), ha="right", va="bottom", size=8)
+    _frame(axes, "DAS (points of improvement)", nodes)
+    axes.set_ylim(0, max(2.5, axes.get_ylim()[1]))
+
+
+def _stack(
+    axes: Axes, title: str, nodes: list[int], layers: dict[tuple[str, str], list[float]]
+) -> None:
+    """Bars of equal height show shares, which would be invisible beside the time on one node."""
+    totals = np.sum(list(layers.values()), axis=0)
+    places, base = np.arange(len(nodes)), np.zeros(len(nodes))
+    for (label, colour), seconds in layers.items():
+        if any(seconds):
+            shares = 100 * np.array(seconds) / totals
+            axes.bar(places, shares, bottom=base, color=colour, label=label)
+            base += shares
+    for place, total in zip(places, totals, strict=True):
+        axes.annotate(f"{total:.3g} s", (float(place), 101), ha="center", size=8)
+    axes.set(title=title, xlabel="nodes (M)", ylabel="share of the time (%)", ylim=(0, 108))
+    axes.set_xticks(places, map(str, nodes))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=4, frameon=False, fontsize=9)
+
+
+def _frame(axes: Axes, title: str, nodes: list[int]) -> None:
+    axes.set(title=title, xlabel="nodes (M)")
+    if len(nodes) <= _MOST_TICKS and nodes[-1] <= 32:
+        axes.set_xticks(nodes)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,78 @@
+"""Sets every model against the measured curve, on points that it was not fitted to."""
+
+from __future__ import annotations
+
+import statistics
+from dataclasses import dataclass
+
+from analytical_model._calibrated import FEWEST_NODE_COUNTS, CalibratedModel
+from analytical_model._measurements import Measurements
+from analytical_model._paper import PaperModel, Scaling, das
+from analytical_model._rivals import fit_rivals
+
+CALIBRATION_NODES = 4
+MEASURED, CALIBRATED, PAPER = "measured", "calibrated", "paper"
+_PAPER_N = 503
+
+
+@dataclass(frozen=True)
+class Score:
+    """A model's errors in the median time, as fractions, and its largest DAS, in points."""
+
+    median_error: float
+    worst_error: float
+    worst_das: float
+
+
+class Comparison:
+    """The measured curve beside each model's.
+
+    Models see only the points up to `fit_up_to` nodes, and are scored on the rest. If that would
+    leave too few to fit, or none to score, they see every point and `held_out` is empty. `n` is
+    the paper's N, which a CSV does not give.
+    """
+
+    def __init__(
+        self, measurements: Measurements, *, fit_up_to: int | None = None, n: int | None = None
+    ) -> None:
+        self.measurements = measurements
+        self.points = measurements.curve
+        limit = fit_up_to or CALIBRATION_NODES
+        seen = [point for point in self.points if point.nodes <= limit]
+        if fit_up_to is None and len(seen) < FEWEST_NODE_COUNTS:
+            limit = max(point.nodes for point in measurements.points)
+        self.held_out = [point for point in self.points if point.nodes > limit]
+        fitted = measurements.up_to(limit)
+        self.model = CalibratedModel(fitted)
+        if self.points[0].nodes != 1:
+            raise ValueError(
+                f"{measurements.name} has no time on 1 node, which speedup and the paper's Ti need"
+            )
+
+        self.ts = self.points[0].median
+        n = n or (measurements.setup.workload.n if measurements.setup else _PAPER_N)
+        self.paper = PaperModel(n, ti=self.ts / n)
+        self._seconds = {
+            CALIBRATED: lambda nodes: self.model.predict(nodes, measurements.count).seconds,
+            PAPER: self.paper.tpar,
+            **fit_rivals(fitted, measurements.count),
+        }
+
+    def measured(self) -> list[Scaling]:
+        return [Scaling.of(nodes=p.nodes, ts=self.ts, tpar=p.median) for p in self.points]
+
+    def predicted(self, model: str, nodes: int) -> Scaling:
+        """A model's speedup is over its own time on one node."""
+        seconds = self._seconds[model]
+        return Scaling.of(nodes=nodes, ts=seconds(1), tpar=seconds(nodes))
+
+    def das(self, model: str) -> list[float]:
+        return [das(self.predicted(model, each.nodes), each) for each in self.measured()]
+
+    def scores(self) -> dict[str, Score]:
+        """By model. Errors are over the held-out points if there are any, and DAS over all."""
+        scores = {}
+        for name, seconds in self._seconds.items():
+            errors = [abs(seconds(p.nodes) / p.median - 1) for p in self.held_out or self.points]
+            scores[name] = Score(statistics.median(errors), max(errors), max(self.das(name)))
+        return scores

@@ -1,0 +1,136 @@
+"""Measured times, whether they come from `ringspark scale` or from a user's CSV."""
+
+from __future__ import annotations
+
+import os
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from analytical_model import _records as records
+from analytical_model._csv import read_csv
+from analytical_model._loads import DRIVER, MULTIPLYING, REARRANGING, Split
+from analytical_model._records import Run, Setup, Stage
+
+
+@dataclass(frozen=True)
+class Point:
+    """Every run of one batch on one number of nodes. A CSV gives `seconds` but no `runs`."""
+
+    nodes: int
+    count: int | None
+    seconds: list[float]
+    runs: list[Run] = field(default_factory=list)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """`cores` is what the nodes have between them; None gives each node a core of its own."""
+
+    name: str
+    points: list[Point]
+    setup: Setup | None = None
+    cores: float | None = None
+
+    @property
+    def count(self) -> int | None:
+        """The batch that was run on the most node counts, and the largest of several such."""
+        counts = [point.count for point in self.points]
+        return max(counts, key=lambda count: (counts.count(count), count or 0))
+
+    @property
+    def curve(self) -> list[Point]:
+        return [point for point in self.points if point.count == self.count]
+
+    @property
+    def label(self) -> str:
+        """What kind of nodes these are. It goes wherever the times go."""
+        return str(self.setup.conditions) if self.setup else "nodes that the CSV does not describe"
+
+    @property
+    def cap(self) -> float | None:
+        return self.setup.conditions.cap if self.setup else None
+
+    @property
+    def split(self) -> Split | None:
+        if self.setup and self.setup.workload.strategy == "coefficient-split":
+            return Split(self.setup.workload.n, self.setup.workload.packed_bytes)
+        return None
+
+    @property
+    def has_phases(self) -> bool:
+        """Whether Spark's metrics show which stage of each run did the multiplying."""
+        runs = [run for point in self.points for run in point.runs]
+        return bool(runs) and all(any(stage.multiplies for stage in run.stages) for run in runs)
+
+    def up_to(self, nodes: int) -> Measurements:
+        return replace(self, points=[point for point in self.points if point.nodes <= nodes])
+
+
+def load(source: str | os.PathLike[str], *, cores: float | None = None) -> Measurements:
+    """Read a folder of `ringspark scale`, or a CSV of nodes, seconds and optionally count.
+
+    `cores` says how many cores the nodes share, and overrides what a folder recorded.
+    """
+    path = Path(source)
+    if cores is not None and not cores > 0:
+        raise ValueError(f"cores must be a positive number, got {cores}")
+    if not path.is_dir():
+        times = defaultdict(list)
+        for nodes, count, seconds in read_csv(path):
+            times[nodes, count].append(seconds)
+        points = [Point(nodes, count, seconds) for (nodes, count), seconds in sorted(times.items())]
+        return Measurements(path.name, points, cores=cores)
+
+    setup, runs = records.read_setup(path), defaultdict(list)
+    for run in records.read_runs(path):
+        runs[run.nodes, run.count].append(run)
+    if setup is None or not runs:
+        raise ValueError(f"{path} holds no measurements. `ringspark scale {path}` makes them.")
+    points = [
+        Point(nodes, count, [run.seconds for run in repeats], repeats)
+        for (nodes, count), repeats in sorted(runs.items())
+    ]
+    return Measurements(str(setup.workload), points, setup, cores or setup.conditions.cores)
+
+
+def phase_seconds(run: Run) -> dict[str, float]:
+    """Divide a run's time by what was running: no task, the products' tasks, or only others."""
+    busy = _covered_s(run.stages)
+    multiplying = _covered_s(stage for stage in run.stages if stage.multiplies)
+    driver = max(0.0, run.seconds - busy)
+    return {DRIVER: driver, MULTIPLYING: multiplying, REARRANGING: busy - multiplying}
+
+
+def shuffled_bytes(run: Run) -> int:
+    return sum(sum(stage.written_bytes) for stage in run.stages)
+
+
+def median_native_share(measurements: Measurements, point: Point) -> float | None:
+    """The kernel's part of the tasks' CPU time, if a product costs what it does in process."""
+    product_s = measurements.setup and measurements.setup.in_process_s_per_product
+    if not product_s or not measurements.has_phases:
+        return None
+
+    def share(run: Run) -> float:
+        its_stage_s = sum(sum(stage.cpu_s) for stage in run.stages if stage.multiplies)
+        all_stages_s = sum(sum(stage.cpu_s) for stage in run.stages)
+        return min(its_stage_s, run.count * product_s) / all_stages_s if all_stages_s else 0.0
+
+    return statistics.median(map(share, point.runs))
+
+
+def _covered_s(stages: Iterable[Stage]) -> float:
+    """For how long at least one of their tasks was running."""
+    tasks = (task for each in stages for task in zip(each.start_s, each.duration_s, strict=True))
+    covered, reached = 0.0, -float("inf")
+    for start, duration in sorted(tasks):
+        covered += max(0.0, start + duration - max(start, reached))
+        reached = max(reached, start + duration)
+    return covered

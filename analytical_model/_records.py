@@ -1,0 +1,156 @@
+"""The folder that `ringspark scale` fills: setup.json, and runs.jsonl with one timed job a line."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+VERSION = 1
+SETUP_FILE = "setup.json"
+RUNS_FILE = "runs.jsonl"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What was run. `name` is "products" or "ntru-experiment"."""
+
+    name: str
+    ring: str
+    strategy: str
+    kernel: str
+    n: int
+    packed_bytes: int
+
+    def __str__(self) -> str:
+        what = self.ring if self.name == "products" else f"{self.ring} {self.name}"
+        return f"{what}, {self.strategy}, {self.kernel} kernel"
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Where it was run. Runs under different conditions never share a folder.
+
+    `cap` is each node's limit in cores, and is set only if the measured shares confirmed it.
+    `cores` is what all the nodes have between them. `threads` marks nodes that share one JVM.
+    """
+
+    cluster: str
+    hardware: str
+    cores: float
+    cap: float | None
+    threads: bool
+
+    def __str__(self) -> str:
+        nodes = "threads of one JVM" if self.threads else "executors"
+        if self.cap:
+            return f"{nodes} capped at {self.cap:g} of a core each"
+        return f"uncapped {nodes} sharing {self.cores:g} cores"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`counts` are the batch sizes, ascending. `cpu_shares` are cores, by executor id."""
+
+    workload: Workload
+    conditions: Conditions
+    counts: list[int]
+    cpu_shares: dict[str, float]
+    in_process_s_per_product: float | None
+    software: dict[str, str]
+    date: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Spark's metrics, with one entry in each list for each task. Starts count from the job's."""
+
+    multiplies: bool
+    executor: list[str]
+    start_s: list[float]
+    duration_s: list[float]
+    cpu_s: list[float]
+    gc_s: list[float]
+    fetch_wait_s: list[float]
+    read_bytes: list[int]
+    written_bytes: list[int]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One timed job whose results were verified. `executors` are those that ran its tasks."""
+
+    nodes: int
+    count: int
+    repeat: int
+    seconds: float
+    executors: list[str]
+    stages: list[Stage]
+
+
+def write_setup(folder: Path, setup: Setup) -> None:
+    draft = folder / f".{SETUP_FILE}.draft"
+    text = json.dumps({"version": VERSION, **asdict(setup)}, indent=2)
+    draft.write_text(text + "\n", encoding="utf-8")
+    draft.replace(folder / SETUP_FILE)
+
+
+def append_run(folder: Path, run: Run) -> None:
+    """Add a run, in place of any line that an interruption left unfinished."""
+    with (folder / RUNS_FILE).open("a+b") as file:
+        file.seek(0)
+        file.truncate(file.read().rfind(b"\n") + 1)
+        file.write(json.dumps(asdict(run), separators=(",", ":")).encode() + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_setup(folder: Path) -> Setup | None:
+    """Return None if nothing has been measured in this folder."""
+    path = folder / SETUP_FILE
+    if not path.exists():
+        return None
+    try:
+        fields = json.loads(path.read_bytes())
+        if (version := fields.pop("version")) != VERSION:
+            raise ValueError(f"it has version {version}, and this release reads {VERSION}")
+        workload = Workload(**fields.pop("workload"))
+        setup = Setup(workload, Conditions(**fields.pop("conditions")), **fields)
+        _require_positive(n=workload.n, cores=setup.conditions.cores, counts=min(setup.counts))
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise ValueError(f"{path} is not a record of `ringspark scale`: {error}") from None
+    return setup
+
+
+def read_runs(folder: Path) -> list[Run]:
+    path = folder / RUNS_FILE
+    finished_lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    runs = []
+    for number, line in enumerate(finished_lines, 1):
+        try:
+            runs.append(_run_from(json.loads(line)))
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise ValueError(
+                f"{path}, line {number}: not a run ({error}). Delete the line to measure it again."
+            ) from None
+    return runs
+
+
+def _run_from(fields: dict[str, Any]) -> Run:
+    stages = [Stage(**stage) for stage in fields.pop("stages")]
+    run = Run(**fields, stages=stages)
+    _require_positive(nodes=run.nodes, count=run.count, seconds=run.seconds)
+    for stage in stages:
+        for column in (stage.start_s, stage.duration_s, stage.cpu_s, stage.written_bytes):
+            if len(column) != len(stage.executor) or not all(map(math.isfinite, column)):
+                raise ValueError("a stage does not have one number for each task")
+    return run
+
+
+def _require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if not isinstance(value, int | float) or not 0 < value < math.inf:
+            raise ValueError(f"{name} must be a positive number, not {value!r}")

@@ -1,0 +1,82 @@
+"""What the commands print."""
+
+from __future__ import annotations
+
+import textwrap
+
+from analytical_model import _tables
+from analytical_model._advice import Advice
+from analytical_model._calibrated import CalibratedModel, Prediction
+from analytical_model._comparison import Comparison
+from analytical_model._paper import (
+    PUBLISHED_IMPROVEMENT,
+    PUBLISHED_TI,
+    PaperModel,
+    improvement_ceiling,
+)
+from analytical_model._report import findings
+from analytical_model._tables import Table
+
+_WIDTH = 100
+
+
+def of_paper(model: PaperModel, nodes: list[int]) -> str:
+    published = model.n in PUBLISHED_TI and not PUBLISHED_IMPROVEMENT.keys().isdisjoint(nodes)
+    beyond = " and ".join(
+        f"{figure:.1%} at {count} nodes (ceiling {improvement_ceiling(count):.1%})"
+        for count, figure in PUBLISHED_IMPROVEMENT.items()
+        if figure > improvement_ceiling(count)
+    )
+    note = (
+        "* Two of the published improvements exceed the equations' own ceiling of 1 - 1/M, "
+        f"so no choice of times reaches them: {beyond}."
+    )
+    return _join(
+        f"Predicted by the paper's equations, with N = {model.n}, Ti = {model.ti:g} s and "
+        f"Ts = {_tables.seconds_text(model.ts)} s.",
+        _tables.paper_table(model, nodes, published=published),
+        note if published else "",
+    )
+
+
+def of_fit(model: CalibratedModel, predictions: list[Prediction], ts: float, advice: Advice) -> str:
+    measured = model.measurements
+    runs = sum(len(point.seconds) for point in measured.points)
+    batch = f" for a batch of {count:,}" if (count := predictions[0].count) else ""
+    return _join(
+        f"{measured.name}: fitted to {runs} runs on {measured.label}.",
+        _tables.price_table(model),
+        f"Predictions{batch}, on the same kind of nodes:",
+        _tables.prediction_table(predictions, ts),
+        *advice.findings,
+    )
+
+
+def of_comparison(comparison: Comparison) -> str:
+    measured = comparison.measurements
+    return _join(
+        measured.name + (f", batches of {measured.count:,}" if measured.count else ""),
+        _tables.comparison_table(comparison),
+        _tables.comparison_note(comparison),
+        _tables.score_table(comparison),
+        *findings(comparison),
+    )
+
+
+def _join(*blocks: str | Table) -> str:
+    return "\n\n".join(
+        textwrap.fill(block, _WIDTH) if isinstance(block, str) else _aligned(block)
+        for block in blocks
+        if block
+    )
+
+
+def _aligned(table: Table) -> str:
+    """A heading may have several lines."""
+    depth = max(heading.count("\n") for heading in table[0])
+    columns = [
+        [""] * (depth - heading.count("\n")) + heading.split("\n") + [row[heading] for row in table]
+        for heading in table[0]
+    ]
+    padded = ([cell.rjust(max(map(len, column))) for cell in column] for column in columns)
+    return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))

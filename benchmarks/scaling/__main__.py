@@ -1,0 +1,88 @@
+"""Measures the scaling curves into results/scaling/, and scores both models on them.
+
+It takes about two hours, and resumes where it was stopped. Delete a curve's folder to measure it
+again. Capping the executors needs write access to the cgroup v1 `cpu` controller.
+"""
+
+import argparse
+import contextlib
+import dataclasses
+import functools
+import sys
+import tempfile
+from pathlib import Path
+
+from analytical_model import Comparison, load, write_report
+
+from benchmarks.common import argument_parser
+from benchmarks.common.paths import RESULTS
+from benchmarks.scaling.curves import CURVES, Curve
+from benchmarks.scaling.summary import Finished, write_summary
+from ringspark._cli.failures import run_reporting_failures
+from ringspark._cli.spark import spark_session
+from ringspark._scale import sweep
+from ringspark._scale.testbed import Site, open_testbed
+
+_say = functools.partial(print, file=sys.stderr, flush=True)
+
+
+def main() -> int:
+    names = [curve.name for curve in CURVES]
+    parser = argument_parser(__doc__)
+    parser.add_argument("curves", nargs="*", help=f"any of {', '.join(names)}. Default: all")
+    parser.add_argument("--repeats", type=int, default=5, help="a later run can add more")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.curves) - set(names):
+        parser.error(f"there is no curve {min(unknown)}")
+    with contextlib.ExitStack() as stack:
+        scratch = arguments.quick and Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        return run_reporting_failures(lambda: _study(arguments, scratch or RESULTS), verbose=False)
+
+
+def _study(arguments: argparse.Namespace, results: Path) -> None:
+    folder = results / "scaling"
+    plans = {curve: _plan(curve, arguments) for curve in CURVES}
+    with sweep.claimed(folder) as name:
+        lacking = {c: sweep.missing(folder / c.name, plan) for c, plan in plans.items()}
+        finished = {c: _report(folder / c.name) for c in CURVES if lacking[c] == []}
+        wanted = [c for c in CURVES if c.name in (arguments.curves or [c.name])]
+        if pending := [curve for curve in wanted if curve not in finished]:
+            most = max(plans[pending[0]].nodes)
+            with open_testbed(spark_session, Site(), most, name, _say) as testbed:
+                if not (testbed.conditions.cap or arguments.quick):
+                    raise ValueError("the study needs capped nodes, on an otherwise idle machine")
+                for at, curve in enumerate(pending):
+                    minutes = [each.rough_seconds(arguments.repeats) / 60 for each in pending[at:]]
+                    _say(
+                        f"\n{curve.name}, {at + 1} of {len(pending)}: from the start it takes "
+                        f"roughly {minutes[0]:.0f} min, and the rest {sum(minutes[1:]):.0f} min."
+                    )
+                    (folder / curve.name).mkdir(exist_ok=True)
+                    sweep.measure(testbed, folder / curve.name, plans[curve], _say)
+                    finished[curve] = _report(folder / curve.name)
+                    _summarise(finished, results)
+        else:
+            _summarise(finished, results)
+
+
+def _plan(curve: Curve, arguments: argparse.Namespace) -> sweep.Plan:
+    plan = curve.plan(arguments.repeats)
+    if not arguments.quick:
+        return plan
+    return dataclasses.replace(
+        plan, nodes=(1, 2, 3, 5), count=None, repeats=1, busy_s=0.1, divisors=(), warming_rounds=0
+    )
+
+
+def _report(folder: Path) -> Comparison:
+    comparison = Comparison(load(folder))
+    write_report(comparison, folder)
+    return comparison
+
+
+def _summarise(finished: Finished, results: Path) -> None:
+    write_summary({curve: finished[curve] for curve in CURVES if curve in finished}, results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,58 @@
+"""The study's curves, in the order in which they are measured."""
+
+from dataclasses import dataclass
+
+from ringspark import Ring
+from ringspark._scale.sweep import Plan
+from ringspark._scale.workloads import describe
+from ringspark._strategy import COEFFICIENT_SPLIT, PER_PRODUCT
+
+NODES = 1, 2, 3, 4, 8, 12, 16, 20
+# Just large enough that the kernel is nine tenths of the work on 20 nodes; every second of it
+# costs minutes on one capped node.
+_LARGE_RING = "x^5632+1 mod 2^60"
+_BETWEEN_RUNS_S = 1.5
+_WARMING_S = 90
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`busy_s` is about how long each of the 20 nodes works. Without a `count`, it sets one."""
+
+    name: str
+    ring: str
+    strategy: str
+    kernel: str
+    busy_s: float
+    compute_bound: bool = False
+    count: int | None = None
+
+    def plan(self, repeats: int) -> Plan:
+        workload = describe("products", Ring(self.ring), self.strategy, self.kernel)
+        # Runs on few nodes take nearly all of a compute-bound curve's time.
+        divisors = (8, 16) if self.compute_bound else (4, 16)
+        return Plan(workload, NODES, self.count, repeats, self.busy_s, divisors)
+
+    def rough_seconds(self, repeats: int) -> float:
+        """For the progress line. Where the shuffle dominates, fewer nodes take little longer."""
+        plan, most = self.plan(repeats), NODES[-1]
+        seconds = float(_WARMING_S)
+        count = self.count or 1000
+        for nodes, batch, _ in plan.trials(plan.counts(count)):
+            slowdown = most / nodes if self.compute_bound else 1 + 2 / nodes
+            seconds += self.busy_s * slowdown * batch / count + _BETWEEN_RUNS_S
+            seconds += 2 if self.strategy == COEFFICIENT_SPLIT else 0.5
+        return seconds
+
+
+CURVES = [
+    Curve("large-split-schoolbook", _LARGE_RING, COEFFICIENT_SPLIT, "schoolbook", 5, True, count=8),
+    Curve("kyber-per-product", "kyber", PER_PRODUCT, "auto", 3.5, True),
+    Curve("ntru503-split-schoolbook", "ntru503", COEFFICIENT_SPLIT, "schoolbook", 2),
+    Curve("kyber-split", "kyber", COEFFICIENT_SPLIT, "auto", 2),
+    Curve("ntru503-per-product", "ntru503", PER_PRODUCT, "auto", 3, True),
+    Curve("ntru503-split", "ntru503", COEFFICIENT_SPLIT, "auto", 2),
+    Curve("ntru347-split-schoolbook", "ntru347", COEFFICIENT_SPLIT, "schoolbook", 2),
+    Curve("ntru251-split-schoolbook", "ntru251", COEFFICIENT_SPLIT, "schoolbook", 2),
+    Curve("ntru167-split-schoolbook", "ntru167", COEFFICIENT_SPLIT, "schoolbook", 2),
+]

@@ -1,0 +1,142 @@
+import base64
+import csv
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from analytical_model import Comparison, load
+from analytical_model import _records as records
+from benchmarks.scaling.curves import CURVES
+from benchmarks.scaling.summary import write_summary
+from simulated_cluster import SHUFFLING
+
+from commands import save
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "scale-v1"
+PLAIN = "nodes,seconds\n1,100\n2,52.5\n2,53\n4,28\n"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(SAMPLE, tmp_path / "runs")
+
+
+def test_the_version_1_sample_still_opens():
+    measurements = load(SAMPLE)
+    assert measurements.name == "ntru503, coefficient-split, schoolbook kernel"
+    assert measurements.label == "executors capped at 0.07 of a core each"
+    assert [len(point.runs[0].executors) for point in measurements.curve] == [1, 2, 3]
+    assert measurements.has_phases
+    assert Comparison(measurements).model.predict(4).seconds > 0
+
+
+def test_a_line_torn_by_a_kill_is_ignored_and_then_replaced(copy):
+    runs = records.read_runs(copy)
+    with (copy / "runs.jsonl").open("a") as file:
+        file.write('{"nodes":2,"cou')
+    assert records.read_runs(copy) == runs
+    records.append_run(copy, runs[0])
+    assert records.read_runs(copy) == [*runs, runs[0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("setup.json", '"version": 1', '"version": 2', "version 2"),
+        ("setup.json", '"workload"', '"other"', "not a record"),
+        ("runs.jsonl", '"seconds":', '"seconds":-', "line 1: not a run (seconds must be"),
+        ("runs.jsonl", '"cpu_s":[', '"cpu_s":["x",', "line 1: not a run"),
+        ("runs.jsonl", "\n", "\n[]\n", "line 2"),
+    ],
+)
+def test_a_damaged_record_is_refused_by_place(cli, copy, name, old, new, cause):
+    save(copy / name, (copy / name).read_text().replace(old, new, 1))
+    message = cli("model", "fit", copy).refusal()
+    assert name in message
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+        PLAIN.replace(",", "\t").encode("utf-16"),
+        PLAIN.replace(",", ";").replace(".", ","),
+        PLAIN.partition("\n")[2],
+        f"Timings of Monday\n\n# by the clock\n{PLAIN},\n",
+        'note, Seconds, Nodes\n"a, b", 28, 4\n,100,1.0\n,52.5,2\n,53,2',
+    ],
+)
+def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, content):
+    points = load(save(tmp_path / "runs.csv", content)).points
+    assert {point.nodes: point.seconds for point in points} == {1: [100], 2: [52.5, 53], 4: [28]}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", 'no columns named "nodes" and "seconds"'),
+        (bytes(range(256)), "no columns named"),
+        ("nodes,seconds\n", "no times"),
+        ("nodes,seconds,seconds\n1,2,3\n", "two columns"),
+        ("nodes,seconds\n1,9\n1,8\n", "too few points"),
+        ("nodes,seconds\n1,9\n2,5\n", "too few points"),
+        ("nodes,seconds\n2,9\n4,5\n8,3\n", "no time on 1 node"),
+        *(
+            (f"{PLAIN}8,{bad}\n", "line 6: seconds")
+            for bad in ("", "0", "-1", "nan", "inf", "1:30")
+        ),
+        *((f"{PLAIN}{bad},3\n", "line 6: nodes") for bad in ("0", "2.5", "eight", "")),
+        (f"{PLAIN}8,15,5\n", "line 6 has more cells"),
+        (f'{PLAIN}8,"1,500"\n', "thousands or decimals"),
+    ],
+)
+def test_junk_gets_its_cause_and_no_report(cli, content, cause):
+    assert cause in cli("model", "compare", save("runs.csv", content), "out").refusal()
+    assert not Path("out").exists()
+
+
+def test_a_missing_file_and_an_empty_folder_are_named(cli):
+    assert "absent.csv: No such file" in cli("model", "fit", "absent.csv").refusal()
+    assert "holds no measurements" in cli("model", "fit", ".").refusal()
+
+
+def test_compare_writes_one_self_contained_page_with_its_charts_and_table(cli):
+    result = cli("model", "compare", SHUFFLING.record(Path("runs")), "out")
+    assert "makes the job slower" in result.out
+
+    page = Path("out/report.html").read_text()
+    assert "capped at 0.07 of a core" in page
+    assert all(name in page for name in ("Amdahl", "USL", "Ernest", "held-out"))
+    links = re.findall(r'(?:src|href)="([^"]*)"', page)
+    panels, breakdown = (base64.b64decode(link.partition(";base64,")[2]).decode() for link in links)
+    for text in ("Tpar", "Speedup", "Efficiency", "Improvement", "DAS", "ideal", "held out"):
+        assert text in panels
+    assert "shuffle" in breakdown
+    assert Path("out/panels.svg").read_text() == panels
+    assert Path("out/breakdown.png").read_bytes().startswith(b"\x89PNG")
+
+    rows = csv.DictReader(Path("out/comparison.csv").read_text().splitlines())
+    measured = [float(row["tpar"]) for row in rows if row["source"] == "measured"]
+    assert measured == pytest.approx([point.median for point in load("runs").curve], rel=1e-5)
+
+
+def test_a_csvs_name_is_text_in_the_page_and_its_nodes_are_not_called_capped(cli):
+    assert cli("model", "compare", save("<b>$\\x$.csv", PLAIN), "out").status == 0
+    page = Path("out/report.html").read_text()
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
+    assert "capped" not in page
+
+
+def test_the_studys_summary_reports_misses_and_absent_curves(tmp_path):
+    runs = SHUFFLING.record(tmp_path / "scaling" / "runs", repeats=2)
+    write_summary({CURVES[1]: Comparison(load(runs))}, tmp_path)
+    page = (tmp_path / "scaling.md").read_text()
+    row = next(line for line in page.splitlines() if line.startswith("| [kyber-per-product]"))
+    verdicts = [cell.strip().rpartition(" ")[2] for cell in row.split("|")[2:8]]
+    assert verdicts[:4] == ["met", "**missed**", "met", "met"]
+    assert verdicts[5] == "**missed**"
+    assert f"Not measured: {CURVES[0].name}, {CURVES[2].name}" in page
+    assert (tmp_path / "scaling" / "headline.png").is_file()
