@@ -42,6 +42,9 @@ template <int Bits> class BitFields {
     static constexpr size_t overrun = group_bytes - Bits;
 
     static RS_INLINE I16 load(const uint8_t *in) {
+        if constexpr (!cpu_shuffles_bytes) {
+            return load_by_words(in);
+        }
         static constexpr Unpacking plan = plan_unpacking();
         const I16 bytes = load_groups([in](size_t group) { return in + group * Bits; });
         I16 top = mul_low(shuffle_bytes(bytes, plan.last_two.vector()), plan.raise.vector());
@@ -54,6 +57,10 @@ template <int Bits> class BitFields {
 
     // Each value is below 2^Bits.
     static RS_INLINE void store(uint8_t *out, I16 values) {
+        if constexpr (!cpu_shuffles_bytes) {
+            store_by_words(out, values);
+            return;
+        }
         static constexpr Packing plan = plan_packing();
         const I16 raised = mul_low(values, plan.raise.vector());
         I16 bytes = I16::all(0);
@@ -100,6 +107,38 @@ template <int Bits> class BitFields {
     // The vectors at the end of a stream whose overrun would leave it.
     static constexpr size_t tail_vectors = (overrun + vector_bytes - 1) / vector_bytes;
     static constexpr size_t tail_bytes = tail_vectors * vector_bytes;
+
+    // Half a group fits a word, with its fields From bits apart or To bits apart.
+    static constexpr int half_bits = 4 * Bits;
+    template <int From, int To> static RS_INLINE uint64_t respace(uint64_t fields) {
+        uint64_t moved = 0;
+        RS_UNROLL
+        for (int i = 0; i < 4; ++i) {
+            moved |= (fields >> i * From & ((1U << Bits) - 1)) << i * To;
+        }
+        return moved;
+    }
+    static RS_INLINE I16 load_by_words(const uint8_t *in) {
+        uint64_t halves[2 * vector_groups];
+        RS_UNROLL
+        for (size_t i = 0; i < 2 * vector_groups; ++i) {
+            uint64_t word;
+            std::memcpy(&word, in + i * half_bits / 8, sizeof word);
+            halves[i] = respace<Bits, 16>(word >> i * half_bits % 8);
+        }
+        return I16::load(halves);
+    }
+    static RS_INLINE void store_by_words(uint8_t *out, I16 values) {
+        uint64_t halves[2 * vector_groups];
+        values.store(halves);
+        for (size_t group = 0; group < vector_groups; ++group) {
+            const uint64_t high = respace<16, Bits>(halves[2 * group + 1]);
+            const uint64_t first = respace<16, Bits>(halves[2 * group]) | high << half_bits;
+            const uint64_t second = high >> (64 - half_bits);
+            std::memcpy(out + group * Bits, &first, sizeof first);
+            std::memcpy(out + group * Bits + sizeof first, &second, sizeof second);
+        }
+    }
 
     // Each lane takes the bytes that end with its field, and raises the field to its top.
     struct Unpacking {

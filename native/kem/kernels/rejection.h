@@ -30,6 +30,18 @@ inline constexpr Compactions compactions = [] {
 // Appends the values whose lane of `verdicts` is negative, and returns the new end. It may write
 // group_lanes values past that.
 RS_INLINE int16_t *append_accepted(int16_t *end, I16 values, I16 verdicts) {
+    if constexpr (!cpu_shuffles_bytes) {
+        int16_t each[I16::lanes];
+        int16_t is_accepted[I16::lanes];
+        values.store(each);
+        shift_right_unsigned<15>(verdicts).store(is_accepted);
+        RS_UNROLL
+        for (size_t lane = 0; lane < I16::lanes; ++lane) {
+            *end = each[lane];
+            end += is_accepted[lane];
+        }
+        return end;
+    }
     const uint32_t accepted = negative_lanes(verdicts);
     const auto subset = [accepted](size_t group) { return accepted >> 16 * group & 0xff; };
     const I16 shuffle =

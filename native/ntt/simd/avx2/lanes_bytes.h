@@ -5,6 +5,8 @@
 
 namespace ringspark::avx2 {
 
+constexpr bool cpu_shuffles_bytes = true;
+
 template <class Address> RS_INLINE I16 load_groups(Address address) {
     const void *low = address(0);
     const void *high = address(1);

@@ -5,6 +5,8 @@
 
 namespace ringspark::neon {
 
+constexpr bool cpu_shuffles_bytes = true;
+
 template <class Address> RS_INLINE I16 load_groups(Address address) {
     return I16::load(address(0));
 }

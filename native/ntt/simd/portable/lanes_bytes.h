@@ -7,6 +7,9 @@
 
 namespace ringspark::portable {
 
+// Where this is false, shifting ordinary words is several times faster than shuffle_bytes.
+constexpr bool cpu_shuffles_bytes = false;
+
 // Group g is loaded from, or stored to, address(g). Stores happen in rising order of g.
 template <class Address> RS_INLINE I16 load_groups(Address address) {
     return I16::load(address(0));
