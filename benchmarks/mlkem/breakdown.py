@@ -2,8 +2,6 @@
 
 import collections
 import ctypes
-import json
-import shlex
 import subprocess
 import tempfile
 import time
@@ -15,11 +13,11 @@ import numpy as np
 from benchmarks.common import Ratio
 from benchmarks.common.kems import OPERATIONS, Work, ringspark_side
 from benchmarks.common.paths import BUILD
+from benchmarks.common.release import library_commands, object_file
 from benchmarks.common.report import Row
 from benchmarks.mlkem import SCHEME
 from ringspark._native import library_path
 
-RELEASE = BUILD / "release"
 SCHEME_SOURCES = ("mlkem.cpp", "mlkem_sampling.cpp", "kyber.cpp")  # portable Keccak is scalar
 PORTABLE_NTT, AVX2_NTT = "_ZN9ringspark8portable5kyber", "_ZN9ringspark4avx25kyber"
 
@@ -66,15 +64,13 @@ def build_and_measure(folder: Path, budget_s: float) -> list[Row]:
 def build_variants(folder: Path) -> tuple[Path, Path]:
     """Link the library with a scalar ML-KEM, then again with AVX2's NTT under the scalar names."""
     objects = []
-    for entry in json.loads((RELEASE / "compile_commands.json").read_text(encoding="utf-8")):
-        command, source = shlex.split(entry["command"]), Path(entry["file"])
-        output = command.index("-o") + 1
+    for command in library_commands():
+        source = Path(command[-1])
         if "-DRS_ISA=portable" in command and source.name in SCHEME_SOURCES:
-            command[output] = str(folder / f"{source.stem}.o")
+            command[command.index("-o") + 1] = str(folder / f"{source.stem}.o")
             # Clang turns generic vectors into fair scalar code; gcc refuses to.
             subprocess.run(["clang++", *command[1:], "-mno-sse", "-mno-mmx"], check=True)
-        if source.parent.name in ("abi", "ntt", "kem", "kernels"):
-            objects.append(RELEASE / command[output])
+        objects.append(object_file(command))
     scalar_ntt = folder / "kyber.o"
     # Only these functions know the order of a transform's coefficients, so they swap as a set.
     aliases = [
@@ -108,8 +104,9 @@ def functions_seen(
         run()
     samples = samples[: sampler.stop_sampling()]
     starts, names = zip(*symbols(library, "--demangle"), strict=True)
-    known = ctypes.cast(ctypes.CDLL(str(library)).rs_kem_find, ctypes.c_void_p).value
-    places = np.searchsorted(starts, samples - known + starts[names.index("rs_kem_find")], "right")
+    known = ctypes.cast(ctypes.CDLL(str(library)).rs_kem_find, ctypes.c_void_p).value or 0
+    offsets = samples - known + starts[names.index("rs_kem_find")]
+    places = np.searchsorted(np.array(starts), offsets, "right")
     return collections.Counter(names[i - 1] if 0 < i < len(names) else "" for i in places)
 
 

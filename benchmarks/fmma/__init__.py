@@ -1,0 +1,1 @@
+"""FMMA against Montgomery modulo 65537, and RingLWE-FMMA against NewHope."""
