@@ -1,9 +1,12 @@
 SCHEME_FUZZ_RUNS ?= 3000
 SCHEME_FUZZ_SEED ?= 1
+SCHEME_FUZZ_OPTIONS = -seed=$(SCHEME_FUZZ_SEED) -runs=$(SCHEME_FUZZ_RUNS) -max_len=4096 \
+	-len_control=0 -verbosity=0 -print_final_stats=1 -artifact_prefix=build/sanitize/
 CONFIGURE_NATIVE := cmake -S . -G Ninja -DRINGSPARK_JAR=OFF --log-level=WARNING
 CONSTANT_TIME_BUILDS := $(foreach cxx,g++ clang++,$(foreach level,O2 O3 Os,constant-time/$(cxx)/$(level)))
 
-.PHONY: test-constant-time test-constant-time-matrix $(CONSTANT_TIME_BUILDS) fuzz-schemes bench-mlkem
+.PHONY: test-constant-time test-constant-time-matrix $(CONSTANT_TIME_BUILDS) fuzz-schemes \
+	test-schemes-slow bench-mlkem bench-fmma
 
 test-constant-time: native ## Check the release build of the schemes for leaks (needs valgrind)
 	cmake --build build/release --target constant_time
@@ -18,10 +21,15 @@ $(CONSTANT_TIME_BUILDS): constant-time/%: $(VENV)/installed
 	$(PYTHON) native/checks/constant_time.py build/$@
 
 fuzz-schemes: build-sanitize ## Fuzz the key and ciphertext decoders under sanitizers (needs clang)
-	cmake --build build/sanitize --target fuzz_schemes
-	build/sanitize/native/checks/fuzz_schemes -seed=$(SCHEME_FUZZ_SEED) -runs=$(SCHEME_FUZZ_RUNS) \
-		-max_len=4096 -len_control=0 -verbosity=0 -print_final_stats=1 \
-		-artifact_prefix=build/sanitize/
+	cmake --build build/sanitize --target fuzz_schemes fuzz_classic
+	build/sanitize/native/checks/fuzz_schemes $(SCHEME_FUZZ_OPTIONS)
+	build/sanitize/native/checks/fuzz_classic $(SCHEME_FUZZ_OPTIONS)
+
+test-schemes-slow: native ## Ask the oracles for the pinned digests, and run a million round trips
+	pytest -q -m slow tests/test_mlkem.py tests/test_newhope.py
 
 bench-mlkem: native ## Time ML-KEM against aws-lc-sys and libcrux (needs cargo and clang)
 	python -m benchmarks.mlkem
+
+bench-fmma: native ## Time FMMA against Montgomery, and RingLWE-FMMA against NewHope
+	python -m benchmarks.fmma

@@ -2,6 +2,8 @@
 add_executable(constant_time EXCLUDE_FROM_ALL constant_time.cpp)
 target_link_libraries(constant_time PRIVATE ringspark)
 
-add_executable(fuzz_schemes EXCLUDE_FROM_ALL fuzz_schemes.cpp ${objects})
-target_link_options(fuzz_schemes PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzz_schemes PRIVATE Threads::Threads)
+foreach(fuzzer fuzz_schemes fuzz_classic)
+  add_executable(${fuzzer} EXCLUDE_FROM_ALL ${fuzzer}.cpp ${objects})
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${fuzzer} PRIVATE Threads::Threads)
+endforeach()

@@ -1,16 +1,14 @@
-// A libFuzzer target for the decoders of keys and ciphertexts.
+// A libFuzzer target for the decoders of every KEM's keys and ciphertexts.
 //
 // An input picks a scheme and an operation, then damages valid arguments. Each has a buffer of
 // exactly its size, so a sanitizer sees any overrun. All backends must give the same answer.
-#include <fuzzer/FuzzedDataProvider.h>
+#include <tuple>
 
-#include "checks/schemes.h"
+#include "checks/damage.h"
 
 using namespace ringspark::checks;
 
 namespace {
-
-constexpr size_t most_rows = 5;
 
 struct Subject {
     std::vector<const rs_kem *> kems;
@@ -30,31 +28,6 @@ std::vector<Subject> &subjects() {
         return list;
     }();
     return all;
-}
-
-struct Argument {
-    Bytes bytes;
-    size_t width;
-};
-
-// The first rows of a valid argument: sometimes of another length, with runs of bytes overwritten.
-Argument damaged(FuzzedDataProvider &input, const Bytes &valid, size_t rows) {
-    size_t width = valid.size() / most_rows;
-    if (input.ConsumeIntegral<uint8_t>() % 16 == 15) {
-        width = input.ConsumeIntegralInRange<size_t>(1, 2 * width);
-    }
-    Bytes bytes(rows * width);
-    std::copy_n(valid.begin(), std::min(valid.size(), bytes.size()), bytes.begin());
-    for (int edits = input.ConsumeIntegralInRange(0, 3); edits > 0; --edits) {
-        const auto start = input.ConsumeIntegralInRange<size_t>(0, bytes.size() - 1);
-        const auto length = input.ConsumeIntegralInRange<size_t>(1, bytes.size() - start);
-        if (input.ConsumeBool()) {
-            std::fill_n(&bytes[start], length, input.ConsumeIntegral<uint8_t>());
-        } else {
-            input.ConsumeData(&bytes[start], length);
-        }
-    }
-    return {bytes, width};
 }
 
 // call(kem, ciphertexts, secrets) gives a status.

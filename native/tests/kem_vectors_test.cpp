@@ -36,7 +36,7 @@ std::filesystem::path vectors_folder() {
     if (chosen != nullptr && *chosen != '\0') {
         return chosen;
     }
-    return std::filesystem::path(__FILE__).parent_path() / "../../../shared/vectors";
+    return "../shared/vectors"; // make runs the tests from the top of the checkout
 }
 
 // Runs whichever operations the record has the fields for, and counts them.
