@@ -101,6 +101,16 @@ def test_parquet_types_have_an_exact_spelling_in_text(cli):
     )
 
 
+def test_sparks_default_timestamps_stay_instants_in_any_year(cli):
+    last = datetime.datetime(9999, 12, 31, tzinfo=datetime.timezone.utc)
+    table = pa.table({"a": [[1]], "time": [last], "nested": [{"n": 1, "times": [last]}]})
+    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    cli("convert", "in.parquet", "out.parquet", *RING)
+    assert pq.read_table("out.parquet").to_pylist() == [
+        {"a": TINY.pack([1]), "time": last, "nested": {"n": 1, "times": [last]}}
+    ]
+
+
 def test_a_partitioned_parquet_folder_keeps_its_partition_column(cli):
     for year in (2023, 2024):
         save(f"in/year={year}/part-0.parquet", {"a": [[year]], "b": [[1]]})

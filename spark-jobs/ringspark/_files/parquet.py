@@ -16,6 +16,7 @@ from ringspark._files.table import (
     Table,
     column_metadata,
     is_binary,
+    is_list,
     numbered,
     require_distinct,
     rows_per_batch,
@@ -61,7 +62,7 @@ def measure(path: Path) -> Extent:
 
 
 def is_from_spark(path: Path) -> bool:
-    """Only Spark reads all of its own types exactly: pyarrow drops the zone of INT96 times."""
+    """Only Spark reads all of its own types exactly, such as intervals and variants."""
     with _open(part_files(path)[0]) as file:
         return b"org.apache.spark.version" in (file.metadata.metadata or {})
 
@@ -99,7 +100,9 @@ def _open(path: Path) -> Iterator[pq.ParquetFile]:
     with path.open("rb"):
         pass  # Python says best why a file cannot be opened
     try:
-        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        with pq.ParquetFile(
+            path, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        ) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"{path} cannot be read as Parquet: {error}") from None
@@ -108,6 +111,9 @@ def _open(path: Path) -> Iterator[pq.ParquetFile]:
 def _schema(path: Path) -> pa.Schema:
     with _open(path) as file:
         schema, footer = file.schema_arrow, file.metadata.metadata or {}
+        leaves = [column.physical_type for column in file.schema]
+    if "INT96" in leaves:
+        schema = pa.schema(_with_instants(pa.struct(schema), iter(leaves)))
     require_distinct(str(path), schema.names)
     try:
         described = json.loads(footer.get(spark_types.FOOTER_KEY, '{"fields": []}'))["fields"]
@@ -121,6 +127,17 @@ def _schema(path: Path) -> pa.Schema:
     return pa.schema(
         with_metadata(field.with_nullable(True), metadata.get(field.name, {})) for field in decoded
     )
+
+
+def _with_instants(kind: pa.DataType, leaves: Iterator[str]) -> pa.DataType:
+    """Spark stores instants as INT96 by default, which pyarrow takes for times with no zone."""
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_with_instants(field.type, leaves)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(*(_with_instants(part, leaves) for part in (kind.key_type, kind.item_type)))
+    if is_list(kind):
+        return pa.list_(_with_instants(kind.value_type, leaves))
+    return pa.timestamp("us", "UTC") if next(leaves, None) == "INT96" else kind
 
 
 def _common_schema(parts: list[Path]) -> pa.Schema:
