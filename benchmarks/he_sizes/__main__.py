@@ -1,17 +1,16 @@
 """The 18 homomorphic-encryption sizes against NTL, and the largest on Spark."""
 
+import functools
 import os
 import sys
 from dataclasses import dataclass
 
-import numpy as np
-
 from benchmarks.common import Bars, Ratio, Report, argument_parser, best_seconds, one_core
-from benchmarks.common.arrays import random_batch, require_equal
+from benchmarks.common.arrays import address, aligned_zeros, random_batch, require_equal
 from benchmarks.common.report import Row
 from benchmarks.he_sizes.on_spark import fastest_job
 from benchmarks.rings.peers import ntl
-from ringspark import Ring, backend
+from ringspark import Ring, _plan, backend
 
 BITS = {
     1024: (19, 22, 31),
@@ -27,15 +26,15 @@ SPARK_RUNS = 4
 
 METHOD = f"""
 `he-N-BITS` is x^N + 1 modulo the largest prime below 2^BITS that is 1 modulo 2N. Each time is for
-one full product on one core, the best of its runs, with the two sides taking turns. ringspark is
-called through `Ring.multiply_packed`, so it pays for Python, for checking its input and for
-allocating its result. NTL pays for no conversion: it multiplies and then folds, with `zz_pX` and a
-transform modulo q itself up to 60 bits, and `ZZ_pX` above. Every product is compared with NTL's.
+one full product on one core, the best of its runs, with the two sides taking turns and both called
+through ctypes. ringspark's `rs_multiply` takes packed coefficients and checks their range. NTL pays
+for no conversion: it multiplies and then folds, with `zz_pX` and a transform modulo q itself up to
+60 bits, and `ZZ_pX` above. Every product is compared with NTL's.
 
-The Spark job is `ringspark multiply` from Parquet to Parquet in `local[*]`, on Spark's default heap.
-Its time is the best of {SPARK_RUNS} runs in one session and includes reading and writing. Its first
-and last products are compared with NTL's.
-"""  # noqa: E501
+The Spark job is `ringspark multiply` from Parquet to Parquet in `local[*]`, on Spark's default
+heap. Its time is the best of {SPARK_RUNS} runs in one session and includes reading and writing.
+Its first and last products are compared with NTL's.
+"""
 
 PUBLISHED_NOTE = """
 Millar, Łukowiak and Radziszowski give one time for each n. They report 37 to 722 times the speed of
@@ -63,12 +62,12 @@ class Timing:
 def measure(ring: Ring, budget_s: float) -> Timing:
     print(f"Measuring {ring.name}", file=sys.stderr)
     a, b = (random_batch(ring, 1, seed) for seed in (1, 2))
-    packed = a.tobytes(), b.tobytes()
+    out = aligned_zeros(a.shape, a.dtype)
+    ours = functools.partial(_plan.rs_multiply, ring._plan.handle, *map(address, (out, a, b)), 1)
     with ntl(ring, a, b) as peer, one_core():
-        runs = {"peer": peer.multiply, "ours": lambda: ring.multiply_packed(*packed)}
+        runs = {"peer": peer.multiply, "ours": ours}
         seconds = best_seconds(runs, budget_s=budget_s, min_rounds=1)
-        ours = np.frombuffer(ring.multiply_packed(*packed), a.dtype)
-        require_equal(ring.name, ours, peer.products()[0])
+        require_equal(ring.name, out, peer.products())
     return Timing(ring, peer.name, seconds["peer"] * 1e6, seconds["ours"] * 1e6)
 
 
