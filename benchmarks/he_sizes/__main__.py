@@ -65,8 +65,9 @@ def measure(ring: Ring, budget_s: float) -> Timing:
     out = aligned_zeros(a.shape, a.dtype)
     ours = functools.partial(_plan.rs_multiply, ring._plan.handle, *map(address, (out, a, b)), 1)
     with ntl(ring, a, b) as peer, one_core():
-        runs = {"peer": peer.multiply, "ours": ours}
-        seconds = best_seconds(runs, budget_s=budget_s, min_rounds=1)
+        seconds = best_seconds(
+            {"peer": peer.multiply, "ours": ours}, budget_s=budget_s, min_rounds=1
+        )
         require_equal(ring.name, out, peer.products())
     return Timing(ring, peer.name, seconds["peer"] * 1e6, seconds["ours"] * 1e6)
 
