@@ -15,6 +15,7 @@ import ringspark
 from ringspark._encryption import cells, keys
 
 COLUMNS = ["email", "phone"]
+_SUITE = hpke.Suite(hpke.KEM.MLKEM768, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def ours(pair: KeyPair, mode: str) -> list[Side]:
 
     return [
         Side("ringspark", encrypt, decrypt),
-        Side("ringspark, with parquet_options", encrypt, decrypt, cells.parquet_options),
+        Side("ringspark, large pages", encrypt, decrypt, cells.parquet_options),
     ]
 
 
@@ -63,29 +64,32 @@ def aes_encrypt() -> Side:
 
 def pandas_udf(pair: KeyPair) -> Side:
     """The same HPKE suite as ours. Each task parses its key once."""
-    public_pem, private_path = pair.public.read_bytes(), pair.private
-
-    def suite() -> hpke.Suite:
-        return hpke.Suite(hpke.KEM.MLKEM768, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 
     def seal(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
-        key, encrypt = serialization.load_pem_public_key(public_pem), suite().encrypt
-        assert isinstance(key, mlkem.MLKEM768PublicKey)
-        for batch in batches:
-            yield pd.Series([encrypt(text.encode(), key) for text in batch.tolist()])
+        return _sealed(batches, pair.public)
 
     def unseal(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
-        key = serialization.load_pem_private_key(private_path.read_bytes(), None)
-        decrypt = suite().decrypt
-        assert isinstance(key, mlkem.MLKEM768PrivateKey)
-        for batch in batches:
-            yield pd.Series([decrypt(message, key).decode() for message in batch.tolist()])
+        return _unsealed(batches, pair.private)
 
     return Side(
         "pandas UDF",
         _each_column(F.pandas_udf(seal, "binary")),  # type: ignore[call-overload]
         _each_column(F.pandas_udf(unseal, "string")),  # type: ignore[call-overload]
     )
+
+
+def _sealed(batches: Iterator[pd.Series], path: Path) -> Iterator[pd.Series]:
+    key = serialization.load_pem_public_key(path.read_bytes())
+    assert isinstance(key, mlkem.MLKEM768PublicKey)
+    for batch in batches:
+        yield pd.Series([_SUITE.encrypt(text.encode(), key) for text in batch.tolist()])
+
+
+def _unsealed(batches: Iterator[pd.Series], path: Path) -> Iterator[pd.Series]:
+    key = serialization.load_pem_private_key(path.read_bytes(), None)
+    assert isinstance(key, mlkem.MLKEM768PrivateKey)
+    for batch in batches:
+        yield pd.Series([_SUITE.decrypt(message, key).decode() for message in batch.tolist()])
 
 
 def _each_column(function: Callable[[Column], Column]) -> Callable[[DataFrame], DataFrame]:

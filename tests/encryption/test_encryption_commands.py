@@ -9,7 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 from typed_values import VALUES, exactly, table
 
+import ringspark
 from commands import save, snapshot
+from ringspark._encryption import plans
 from ringspark._native import jar_path
 from sessions import conf_arguments, settings, spark_submit
 
@@ -121,6 +123,19 @@ def test_a_wrong_key_or_label_is_named_and_leaves_the_old_output(cli, run, team,
     assert "--label" in bad[0]["reason"]
     run("decrypt", "e", "out", "--key", team.key, "--label", "mail")
     assert pq.read_table("out").to_pydict() == PEOPLE
+
+
+def test_thousands_of_mixed_data_keys_are_each_stored_once(spark, run, other, monkeypatch):
+    monkeypatch.setattr(plans, "CELLS_PER_KEY", 10)
+    sealed = ringspark.encrypt(
+        spark.range(0, 20_000, 1, 1).selectExpr("id", "id x"), "x", to=other.pub
+    )
+    sealed.sortWithinPartitions(sealed.id % 10).write.parquet(str(Path("in").resolve()))
+    run("rewrap", "in", "out", "--key", other.key, "--to", other.pub)
+    before, after = (
+        sum(p.stat().st_size for p in Path(n).glob("*.parquet")) for n in ("in", "out")
+    )
+    assert after < 2_000 * 1136 + 20_000 * 60 < before
 
 
 def test_a_table_without_rows_comes_back(run, team):

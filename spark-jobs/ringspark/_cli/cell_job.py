@@ -3,11 +3,11 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import typer
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 from ringspark._cli import file_command, places, spark_io, table_job
 from ringspark._encryption import cells, plans
@@ -35,6 +35,9 @@ class CellJob:
     named: Sequence[str]
     bad_rows: str | None
     reads_plaintext: bool = False
+    _by_spark: bool = field(init=False)
+    _changed: list[str] = field(init=False)
+    _bad: DataFrame = field(init=False)
 
     def run(self, master: str | None, *, overwrite: bool, verbose: bool) -> None:
         self._check()
@@ -43,7 +46,6 @@ class CellJob:
             file_command.setting_aside(self.bad_rows, self.target, overwrite, sources) as set_aside,
             table_job.open_target(self.target, overwrite, sources) as output,
         ):
-            self._output = output
             self._by_spark = table_job.spark_can_read(self.source)
             runner = table_job.TableJob(
                 self._transform,
@@ -51,7 +53,7 @@ class CellJob:
                 verbose,
                 self.verb,
                 cells.parquet_options,
-                afterwards=self._write_bad_parts,
+                afterwards=lambda _: self._write_bad_parts(output),
             )
             if self._by_spark:
                 done = runner.from_parquet(self.source, output)
@@ -99,10 +101,10 @@ class CellJob:
         result = result.drop(*places.COLUMNS)
         return _as_text(result) if to_text else result
 
-    def _write_bad_parts(self, _: SparkSession) -> None:
-        if self.bad_rows and isinstance(self._output, Output):
+    def _write_bad_parts(self, output: Output | spark_io.RemoteOutput) -> None:
+        if self.bad_rows and isinstance(output, Output):
             bad = self._bad.drop(table_job.ROW)
-            spark_io.write(bad, self._output.scratch / _BAD_PARTS, cells.parquet_options(bad))
+            spark_io.write(bad, output.scratch / _BAD_PARTS, cells.parquet_options(bad))
 
     def _faults(self, parts: Path) -> Table:
         """The rows that could not be read, then those that the plan refused."""

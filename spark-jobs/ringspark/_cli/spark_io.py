@@ -5,6 +5,7 @@ import json
 import os
 import re
 import uuid
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,9 +77,10 @@ def stream(
     described = spark_json(schema)
     if described is None:
         raise ValueError("the input has a column whose type Spark cannot hold")
-    return spark.range(1, numPartitions=1).mapInArrow(
-        batches, StructType.fromJson(json.loads(described))
-    )
+    columns = StructType.fromJson(json.loads(described))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # about pandas, which Arrow does not use
+        return spark.range(1, numPartitions=1).mapInArrow(batches, columns)
 
 
 def write_options(result: DataFrame, row_bytes: int) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +30,9 @@ _MEMBERS = ",".join(f"{name}:{kind}" for name, kind in _FIELDS.items())
 _CELL = f"struct<{_MEMBERS}>"
 _TEXT_CELL = r'(?s)^\s*\{(?=.*"key_id")(?=.*"ciphertext")'
 _SAMPLED_CELLS = 200
-_PAGE_BYTES = str(16 << 20)  # room for 10,000 wrapped keys in a dictionary
+_PAGE_BYTES = 4 << 20  # a dictionary is dropped unless the first page repeats a key
+_DICTIONARY_BYTES = 16 << 20  # room for 10,000 wrapped keys
+_ROW_GROUP_BYTES = 48 << 20
 
 
 @dataclass(frozen=True)
@@ -96,17 +99,25 @@ def search(frame: DataFrame) -> list[str]:
 
 
 def parquet_options(frame: DataFrame) -> dict[str, str]:
-    """Writer options that store each wrapped key once and spend nothing on random bytes."""
-    options = {}
-    for column in filter(is_encrypted, frame.schema):
-        options |= {
-            "parquet.page.size": _PAGE_BYTES,
-            "parquet.dictionary.page.size": _PAGE_BYTES,
-            f"parquet.enable.dictionary#{column.name}.ciphertext": "false",
-        }
-        for name in _FIELDS.keys() - {"key_id"}:
-            options[f"parquet.column.statistics.enabled#{column.name}.{name}"] = "false"
-    return options
+    """Writer options that keep thousands of wrapped keys in Parquet's dictionary."""
+    names = [column.name for column in frame.schema if is_encrypted(column)]
+    sizes = {
+        "parquet.page.size": _PAGE_BYTES,
+        "parquet.dictionary.page.size": _DICTIONARY_BYTES,
+        # An open page counts at its size before the dictionary, and would end row groups early.
+        "parquet.block.size": _ROW_GROUP_BYTES + len(names) * _PAGE_BYTES,
+    }
+    return {name: str(size) for name, size in sizes.items() if names} | field_options(names)
+
+
+def field_options(names: Iterable[str]) -> dict[str, str]:
+    """Parquet settings that waste no time on random bytes, and touch only these columns' cells."""
+    settings = (
+        "parquet.column.statistics.enabled#{}.wrapped_key",
+        "parquet.column.statistics.enabled#{}.ciphertext",
+        "parquet.enable.dictionary#{}.ciphertext",
+    )
+    return {setting.format(name): "false" for name in names for setting in settings}
 
 
 def _json_of(column: StructField) -> Column:

@@ -100,7 +100,7 @@ def encryption(
         tag = cells.Layout(column.dataType, names, labels[column.name], column.metadata).tag()
         operand = column_named(column.name)
         steps.append(Step(column.name, "_encrypt_cell", operand, arguments, tag, bound))
-    attach(frame.sparkSession)
+    _prepare_for_writing(frame, steps)
     return Plan(frame, steps, confidential=True)
 
 
@@ -140,7 +140,7 @@ def rewrapping(
     for column in _find_encrypted(frame, columns):
         tag = column.metadata | cells.layout_of(frame, column).tag()
         steps.append(Step(column.name, "_rewrap_cell", cells.cells_of(column), arguments, tag))
-    attach(frame.sparkSession)
+    _prepare_for_writing(frame, steps)
     return Plan(frame, steps)
 
 
@@ -165,6 +165,13 @@ def column_in(header: Sequence[str], name: object) -> str:
         hint = f'did you mean "{close[0]}"?' if close else "check the table's header."
         raise ValueError(f'there is no column "{name}": {hint}')
     return matches[0]
+
+
+def _prepare_for_writing(frame: DataFrame, steps: Sequence[Step]) -> None:
+    """Settings reach the user's own `write.parquet`, which options could not."""
+    spark = attach(frame.sparkSession)
+    for name, value in cells.field_options(step.name for step in steps).items():
+        spark.conf.set(name, value)
 
 
 def _find(frame: DataFrame, names: Names) -> list[StructField]:

@@ -17,6 +17,7 @@ final class Recipient {
 
   final Suite suite;
   final UTF8String id;
+  private final int hash;
   private final Kem lattice;
   private final byte[] latticeKey;
   private final byte[] curveKey;
@@ -31,6 +32,7 @@ final class Recipient {
     }
     this.suite = suite;
     id = UTF8String.fromString(HexFormat.of().formatHex(sha256(raw), 0, ID_BYTES));
+    hash = id.hashCode();
     lattice = suite.lattice();
     int split = raw.length - (suite == Suite.HYBRID ? X25519.BYTES : 0);
     latticeKey = Arrays.copyOf(raw, split);
@@ -88,7 +90,7 @@ final class Recipient {
 
   @Override
   public int hashCode() {
-    return id.hashCode();
+    return hash;
   }
 
   private static byte[] sha256(byte[] message) {

@@ -1,0 +1,116 @@
+"""Times column encryption against its peers, and weighs what it adds to a row."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+import ringspark
+from benchmarks.common import Ratio, Report, argument_parser
+from benchmarks.common.report import Row
+from benchmarks.encryption import sides
+from benchmarks.encryption.jobs import SHUFFLED_KEYS, Table, added_bytes_after_shuffle, compare
+
+CORES = len(os.sched_getaffinity(0))
+ROWS = 1_000_000
+
+METHOD = f"""
+One `local[{CORES}]` session reads an id, an email address and a phone number from Parquet, encrypts
+the two text columns and writes Parquet; it then reads that back, decrypts and writes Parquet.
+Every side must give the table back. Each is warmed on a smaller table first. In envelope mode the
+sides take turns and keep the best of three runs; in per-row mode each runs once. Ratios compare
+wall time. Processor time covers the JVM and its Python workers.
+
+Tables are written with a plain `write.parquet`, except that "large pages" adds the writer options
+that the commands use. `aes_encrypt` uses AES-256-GCM with a literal key, so it does no public-key
+work. The pandas UDF seals bare messages of the same HPKE suite as ours with `cryptography`, and
+keeps no type, label or key id.
+"""
+
+
+def race(
+    table: Table, warm_up: Table, entrants: Sequence[sides.Side], rounds: int, goal: Sequence[float]
+) -> tuple[list[Row], dict[str, float]]:
+    """The first entrant is the peer. Returns the times, and the bytes that each adds to a row."""
+    compare(warm_up, entrants, 2)
+    outcomes = dict(zip((s.name for s in entrants), compare(table, entrants, rounds), strict=True))
+    peer = outcomes[entrants[0].name]
+    rows: list[Row] = []
+    for job in ("encrypting", "decrypting"):
+        for name, outcome in outcomes.items():
+            cost, to_beat = getattr(outcome, job), getattr(peer, job)
+            speed = Ratio(to_beat.seconds / cost.seconds, goal[0], goal[1])
+            rows.append(
+                {
+                    "job": job,
+                    "side": name,
+                    "time (s)": cost.seconds,
+                    "processor time (s)": cost.cpu_seconds,
+                    "rows a second": table.rows / cost.seconds,
+                    "speed against the peer": None if outcome is peer else speed,
+                }
+            )
+    return rows, {name: outcome.added_bytes_a_row for name, outcome in outcomes.items()}
+
+
+def sizes(layout: str, added: dict[str, float], limit: int | None = None) -> list[Row]:
+    def verdict(side: str, size: float) -> str | None:
+        if limit is None or not side.startswith("ringspark"):
+            return None
+        return f"at most {limit}: {'met' if size <= limit else 'missed'}"
+
+    return [
+        {"cells": layout, "side": side, "bytes added a row": size, "target": verdict(side, size)}
+        for side, size in added.items()
+    ]
+
+
+def measure(spark: SparkSession, folder: Path, rows: int, per_row_rows: int) -> Report:
+    report = Report("encryption", "Column encryption", METHOD)
+    table = Table.make(spark, rows, folder)
+
+    ours = sides.ours(sides.KeyPair.make(folder, "MLKEM768-X25519"), "envelope")
+    warm_up = Table.make(spark, rows // 4, folder)
+    times, added = race(table, warm_up, [sides.aes_encrypt(), *ours], 3, (1, 1.5))
+    report.table(f"Envelope mode, MLKEM768-X25519, {rows:,} rows", times)
+    weights = sizes("envelope", added, 100)
+    shuffled = {side.name: added_bytes_after_shuffle(table, side) for side in ours}
+    weights += sizes(f"envelope, {SHUFFLED_KEYS} data keys shuffled into a file", shuffled, 120)
+
+    pair = sides.KeyPair.make(folder, "ML-KEM-768")
+    table, warm_up = (Table.make(spark, n, folder) for n in (per_row_rows, per_row_rows // 40))
+    entrants = [sides.pandas_udf(pair), sides.ours(pair, "per-row")[0]]
+    times, added = race(table, warm_up, entrants, 1, (3, 5))
+    report.table(f"Per-row mode, ML-KEM-768, {per_row_rows:,} rows", times)
+    report.table("Size on disk", [*weights, *sizes("per-row", added)])
+    return report
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument(
+        "--per-row-rows", type=int, default=ROWS, help="fewer rows for the slowest comparison"
+    )
+    arguments = parser.parse_args()
+    counts = (2_000, 400) if arguments.quick else (ROWS, arguments.per_row_rows)
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    settings = {
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.memory": "2g",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    builder = SparkSession.builder.master(f"local[{CORES}]").config(map=dict(settings))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ringspark.configure(builder).getOrCreate() as spark,
+    ):
+        measure(spark, Path(folder), *counts).finish(save=not arguments.quick)
+
+
+if __name__ == "__main__":
+    main()
