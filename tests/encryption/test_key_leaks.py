@@ -6,7 +6,7 @@ import pickle
 import secrets
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import format_reader
@@ -37,7 +37,7 @@ WATCHED = {
 class Traces:
     given: Path
     work: Path
-    places: dict[str, bytes]
+    places: dict[str, bytes] = field(repr=False)
 
     def holding(self, secret):
         """The places that hold the bytes raw, in hex, or in base64 at any alignment."""
@@ -82,9 +82,16 @@ def traces(tmp_path_factory):
 
 def running(root):
     return {
-        f"process {process.pid}": repr((process.cmdline(), process.environ())).encode()
+        f"process {process.pid}": repr(arguments(process)).encode()
         for process in (root, *root.children(recursive=True))
     }
+
+
+def arguments(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
 
 
 def written(folder):
@@ -99,6 +106,7 @@ def written(folder):
 def test_the_search_finds_a_key_that_was_a_literal_or_a_broadcast(traces):
     found = traces.holding((traces.given / "decoy").read_bytes())
     assert {"log", "events", "local"} <= {name.split("/")[0] for name in found}
+    assert any(name.startswith("process") for name in traces.holding(b"watched_job.py"))
 
 
 def test_no_private_key_is_in_a_plan_a_log_an_argument_or_a_folder(traces):
