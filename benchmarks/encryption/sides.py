@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives import hpke, serialization
 from cryptography.hazmat.primitives.asymmetric import mlkem
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf as make_udf
 
 import ringspark
 from ringspark._encryption import cells, keys
@@ -73,8 +74,8 @@ def pandas_udf(pair: KeyPair) -> Side:
 
     return Side(
         "pandas UDF",
-        _each_column(F.pandas_udf(seal, "binary")),  # type: ignore[call-overload]
-        _each_column(F.pandas_udf(unseal, "string")),  # type: ignore[call-overload]
+        _each_column(make_udf(seal, "binary")),  # type: ignore[call-overload]
+        _each_column(make_udf(unseal, "string")),  # type: ignore[call-overload]
     )
 
 

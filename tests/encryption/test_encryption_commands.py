@@ -23,6 +23,7 @@ JSON_LINES = (
     '{"id": 1, "big": null, "x": 2.5, "any": "text"}\n'
 )
 PEOPLE = {"id": [10, 11, 12], "email": ["secret-a", None, "secret-c"], "at": [0.5, 1.5, 2.5]}
+PEOPLE["_metadata"] = ["the name", "of Spark's", "hidden column"]
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def read(path: Path, named: Sequence[str], *, skip_faults: bool) -> Table:
 
     def batches() -> Iterator[Batch]:
         for batch in table.batches:
-            lines = batch.lines or [None] * len(batch.rows)
+            lines = batch.lines or (None for _ in batch.rows)
             added = pa.array(batch.rows, pa.int64()), pa.array(lines, pa.int64())
             data = pa.record_batch([*batch.data.columns, *added], schema=schema)
             yield dataclasses.replace(batch, data=data, faults=() if skip_faults else batch.faults)
