@@ -75,7 +75,7 @@ _TRANSFORMS = {
     "incomplete NTT in 16-bit lanes, q = 3329": Transform("integer", 16, 3, (3, 3), (13, 8)),
     "incomplete NTT in 16-bit lanes, q = 12289": Transform("integer", 16, 2, (3, 3), (9, 4)),
     "incomplete NTT in 32-bit lanes": Transform("i32", 8, 1, (3, 3), (6, 5)),
-    "direct NTT with FMMA in 32-bit lanes": Transform("integer", 8, 0, (1, 6), (2, 1)),
+    "direct NTT with FMMA in 32-bit lanes": Transform("integer", 8, 0, (2, 4), (2, 1)),
     "direct NTT in double precision": _IN_DOUBLES,
     "direct NTT in 64-bit lanes": Transform("integer", 4, 0, (6, 7), (8, 5)),
 }

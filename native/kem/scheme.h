@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 
 namespace ringspark {
 
@@ -18,7 +19,9 @@ struct Keys {
 };
 
 // Thrown by a scheme for a key that fails its checks.
-struct InvalidKey {
+struct InvalidKey : std::exception {
+    InvalidKey(size_t faulty_row, const char *why) : row(faulty_row), reason(why) {}
+
     size_t row;
     const char *reason;
 };

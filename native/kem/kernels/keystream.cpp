@@ -57,9 +57,10 @@ void keystream(uint8_t *out, size_t bytes, const StreamKey &key) {
         start[12][lane] = lane;
     }
     Words some[16];
-    for (; bytes >= sizeof some; bytes -= sizeof some, out += sizeof some, start[12] += lanes) {
+    constexpr size_t step = sizeof some;
+    for (; bytes >= step; bytes -= step, out += step, start[12] += lanes) {
         blocks(some, start);
-        std::memcpy(out, some, sizeof some);
+        std::memcpy(out, some, step);
     }
     blocks(some, start);
     std::memcpy(out, some, bytes);
