@@ -26,9 +26,11 @@ One embedded session, `local[{CORES}]` with a 1 GB heap, runs everything. The in
 `ringspark generate` writes, on a local disk. ringspark's job is that of `ringspark multiply`, timed
 from opening the input to closing the output, without Spark's start.
 
-The copy reads `id`, `a` and `b` and writes `id` and `a`, through the same code and settings. The
-two take turns after two runs each to warm up, and a time is the median of its runs. CPU time is
-that of all of Spark's processes; ringspark's includes the small job that asks for the backend.
+The copy and the splice read `id`, `a` and `b` through the same code and settings: no compression,
+dictionary or statistics for polynomials, which is quickest for all. The copy writes `id` and `a`,
+and never touches `b` once it is decoded. The splice writes `id` and half of each operand. The jobs
+take turns; the first half of the runs is the warm-up, and a time is the median of the rest. CPU
+time is that of all processes, and ringspark's includes a small job that asks for the backend.
 
 The pandas UDF multiplies with python-flint's `nmod_poly`. The `cartesian` program is that of
 Elkabbany et al. (Symmetry 16(1):12, 2024): one Spark job a product, with no files. Both run warm on
@@ -57,28 +59,33 @@ def check_products(source: Path, target: Path, count: int) -> None:
 def against_copy(folder: Path, count: int, rounds: int) -> tuple[list[Row], float]:
     """Return the table, and ringspark's seconds."""
     source = jobs.generate(folder / "pairs", count)
-    sides = {"copy": jobs.copy_job, "ringspark": jobs.ringspark_job}
+    sides = {"copy": jobs.copy_job, "splice": jobs.splice_job, "ringspark": jobs.ringspark_job}
     runs: dict[str, list[tuple[float, float]]] = {name: [] for name in sides}
-    for _ in range(2 + rounds):
+    for _ in range(2 * rounds):
         for name, job in sides.items():
             before = cpu_seconds()
             runs[name].append((job(source, folder / name), cpu_seconds() - before))
     check_products(source, folder / "ringspark", count)
     sizes = [measure(folder / name).total_bytes for name in sides]
-    require(math.isclose(*sizes, rel_tol=0.01), "the copy wrote another amount")
-    (copy, copy_cpu), (ours, our_cpu) = (
-        map(statistics.median, zip(*runs[name][2:], strict=True)) for name in sides
+    require(math.isclose(min(sizes), max(sizes), rel_tol=0.01), "the outputs differ in size")
+    wall, cpu = (
+        {name: statistics.median(run[k] for run in runs[name][rounds:]) for name in sides}
+        for k in range(2)
     )
+    ours = wall["ringspark"]
+    ratios = {
+        "copy": Ratio(ours / wall["copy"], 1.25, 1.1, at_most=True),
+        "splice": Ratio(ours / wall["splice"]),
+    }
     return [
-        {"job": "copy", "time (s)": copy, "CPU (s)": copy_cpu, "rows/s": count / copy},
         {
-            "job": "ringspark",
-            "time (s)": ours,
-            "CPU (s)": our_cpu,
-            "rows/s": count / ours,
-            "time over copy": Ratio(ours / copy, 1.25, 1.1, at_most=True),
-            "CPU over copy": Ratio(our_cpu / copy_cpu),
-        },
+            "job": name,
+            "time (s)": wall[name],
+            "CPU (s)": cpu[name],
+            "rows/s": count / wall[name],
+            "ringspark's time over it": ratios.get(name),
+        }
+        for name in sides
     ], ours
 
 
@@ -132,7 +139,7 @@ def main() -> None:
         "--ten-million", action="store_true", help="also run ten times the pairs (17 GB of disk)"
     )
     options = parser.parse_args()
-    count, sample, rounds = (10_000, 500, 1) if options.quick else (1_000_000, 50_000, 7)
+    count, sample, rounds = (10_000, 500, 1) if options.quick else (1_000_000, 50_000, 5)
     report = Report("spark_jobs", "Kyber products on Spark, from Parquet to Parquet", METHOD)
     BUILD.mkdir(exist_ok=True)
     with (

@@ -1,7 +1,9 @@
-"""The jobs that are timed. All but the paper's share the command's reading and writing."""
+"""The jobs that are timed. All but the paper's share the command's reading and writing.
+
+A job returns the seconds from opening its input to closing its output.
+"""
 
 import shutil
-from collections.abc import Callable
 from operator import add
 from pathlib import Path
 from typing import Any
@@ -26,9 +28,6 @@ from ringspark._tags import ring_tag
 KYBER = Ring("kyber")
 N, Q = KYBER.n, KYBER.q
 
-# Takes the input and the output, and returns the seconds from opening one to closing the other.
-Job = Callable[[Path, Path], float]
-
 
 def generate(path: Path, count: int) -> Path:
     with staged_output(str(path)) as output:
@@ -51,6 +50,12 @@ def ringspark_job(source: Path, target: Path) -> float:
 def copy_job(source: Path, target: Path) -> float:
     """The least work that makes Spark decode both columns: it never looks at b's bytes."""
     return _with_product(F.expr("if(b IS NULL, b, a)"), source, target)
+
+
+def splice_job(source: Path, target: Path) -> float:
+    """A copy that takes bytes from both operands, as any function of the two must."""
+    halves = f"concat(substring(a, 1, {N}), substring(b, 1, {N}))"
+    return _with_product(F.expr(halves), source, target)
 
 
 def flint_product(a: bytes, b: bytes) -> bytes:
