@@ -1,4 +1,4 @@
-"""Chooses how a batch of products is spread over tasks. Importing it does not load pyspark."""
+"""Chooses how a batch of products is spread over tasks. Importing it loads no pyspark or numpy."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from ringspark._ring import Ring
-
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
+
+    from ringspark._ring import Ring
 
 PER_PRODUCT = "per-product"
 COEFFICIENT_SPLIT = "coefficient-split"
@@ -82,6 +82,8 @@ def schoolbook_seconds(ring: Ring) -> float:
 
     No formula would do: the cost of a term varies ten-thousandfold with the modulus.
     """
+    from ringspark._ring import Ring
+
     n = 16
     while True:
         n = min(2 * n, ring.n)
