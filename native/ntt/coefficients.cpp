@@ -9,21 +9,48 @@
 namespace ringspark {
 namespace {
 
+template <class Integer, class Mod>
+void reduce_each(const Mod mod, uint8_t *out, const uint8_t *values, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+        const auto value = load_unaligned<Integer>(values + i * sizeof(Integer));
+        uint64_t negative = 0; // all ones if so: signs are random, and a branch would guess
+        if constexpr (std::is_signed_v<Integer>) {
+            negative = value < 0 ? UINT64_MAX : 0;
+        }
+        const uint64_t magnitude = (static_cast<uint64_t>(value) ^ negative) - negative;
+        mod.store(
+            out, i,
+            mod.subtract(mod.reduce(magnitude & ~negative), mod.reduce(magnitude & negative)));
+    }
+}
+
+// Most data lies within q of zero already, and needs no division. Returns whether this did.
+template <class Integer, class Word>
+bool reduce_if_small(uint64_t q, uint8_t *out, const uint8_t *values, size_t count) {
+    uint64_t outside = 0;
+    for (size_t i = 0; i < count; ++i) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): these are numbers, and keep their sign
+        auto value = static_cast<uint64_t>(load_unaligned<Integer>(values + i * sizeof(Integer)));
+        if constexpr (std::is_signed_v<Integer>) {
+            value += q & (0 - (value >> 63));
+        }
+        outside |= value | (q - 1 - value);
+        store_unaligned(out + i * sizeof(Word), static_cast<Word>(value));
+    }
+    return outside >> 63 == 0;
+}
+
 template <class Integer>
 void reduce_all(const Ring &ring, uint8_t *out, const uint8_t *values, size_t count) {
-    with_integers_mod(ring, [=](const auto mod) {
-        for (size_t i = 0; i < count; ++i) {
-            const auto value = load_unaligned<Integer>(values + i * sizeof(Integer));
-            uint64_t negative = 0; // all ones if so: signs are random, and a branch would guess
-            if constexpr (std::is_signed_v<Integer>) {
-                negative = value < 0 ? UINT64_MAX : 0;
-            }
-            const uint64_t magnitude = (static_cast<uint64_t>(value) ^ negative) - negative;
-            mod.store(
-                out, i,
-                mod.subtract(mod.reduce(magnitude & ~negative), mod.reduce(magnitude & negative)));
-        }
-    });
+    const uint64_t q = ring.q.word();
+    if ((ring.coefficient_bytes == 2 &&
+         reduce_if_small<Integer, uint16_t>(q, out, values, count)) ||
+        (ring.coefficient_bytes == 4 &&
+         reduce_if_small<Integer, uint32_t>(q, out, values, count))) {
+        return;
+    }
+    with_integers_mod(ring,
+                      [=](const auto &mod) { reduce_each<Integer>(mod, out, values, count); });
 }
 
 template <class Signed>
@@ -33,6 +60,25 @@ void reduce_all(const Ring &ring, uint8_t *out, const uint8_t *values, bool is_s
         reduce_all<Signed>(ring, out, values, count);
     } else {
         reduce_all<std::make_unsigned_t<Signed>>(ring, out, values, count);
+    }
+}
+
+// Results wait in a block of their own, so the compiler may vectorise although out may be a.
+template <class Mod, class Operation>
+void combine(const Mod mod, Operation operation, uint8_t *out, const uint8_t *a, const uint8_t *b,
+             size_t count) {
+    std::array<typename Mod::Value, 32> block;
+    size_t first = 0;
+    for (; first + block.size() <= count; first += block.size()) {
+        for (size_t i = 0; i < block.size(); ++i) {
+            block[i] = operation(mod, mod.load(a, first + i), mod.load(b, first + i));
+        }
+        for (size_t i = 0; i < block.size(); ++i) {
+            mod.store(out, first + i, block[i]);
+        }
+    }
+    for (size_t i = first; i < count; ++i) {
+        mod.store(out, i, operation(mod, mod.load(a, i), mod.load(b, i)));
     }
 }
 
@@ -55,20 +101,16 @@ size_t first_out_of_range(const Ring &ring, const uint8_t *packed, size_t count)
 
 void add_coefficients(const Ring &ring, uint8_t *out, const uint8_t *a, const uint8_t *b,
                       size_t count) {
-    with_integers_mod(ring, [=](const auto mod) {
-        for (size_t i = 0; i < count; ++i) {
-            mod.store(out, i, mod.add(mod.load(a, i), mod.load(b, i)));
-        }
-    });
+    const auto add = [](const auto &mod, const auto &x, const auto &y) { return mod.add(x, y); };
+    with_integers_mod(ring, [=](const auto &mod) { combine(mod, add, out, a, b, count); });
 }
 
 void subtract_coefficients(const Ring &ring, uint8_t *out, const uint8_t *a, const uint8_t *b,
                            size_t count) {
-    with_integers_mod(ring, [=](const auto mod) {
-        for (size_t i = 0; i < count; ++i) {
-            mod.store(out, i, mod.subtract(mod.load(a, i), mod.load(b, i)));
-        }
-    });
+    const auto subtract = [](const auto &mod, const auto &x, const auto &y) {
+        return mod.subtract(x, y);
+    };
+    with_integers_mod(ring, [=](const auto &mod) { combine(mod, subtract, out, a, b, count); });
 }
 
 void reduce_integers(const Ring &ring, uint8_t *out, const uint8_t *values, size_t value_bytes,

@@ -33,11 +33,9 @@ template <class Word> class WordsMod {
 
     // q itself may not fit a word, so these speak of q - 1 and let sums wrap.
     Value add(Value x, Value y) const {
-        return static_cast<Word>(x + y - (x > static_cast<Word>(largest_ - y) ? largest_ + 1 : 0));
+        return static_cast<Word>(x + y - q_if(x > static_cast<Word>(largest_ - y)));
     }
-    Value subtract(Value x, Value y) const {
-        return static_cast<Word>(x - y + (x < y ? largest_ + 1 : 0));
-    }
+    Value subtract(Value x, Value y) const { return static_cast<Word>(x - y + q_if(x < y)); }
 
     Value multiply(Value x, Value y) const {
         if constexpr (sizeof(Word) < 8) {
@@ -59,6 +57,11 @@ template <class Word> class WordsMod {
     }
 
   private:
+    // A mask rather than a branch, which would guess and would not vectorise.
+    Word q_if(bool wanted) const {
+        return static_cast<Word>((largest_ + 1) & (Word{0} - Word{wanted}));
+    }
+
     Word largest_;
     uint64_t reciprocal_;
 };
