@@ -54,6 +54,14 @@ def test_every_integer_dtype_is_taken_mod_q_at_its_extremes(q):
             assert a.tolist() == values
 
 
+@pytest.mark.parametrize("q", [2, 3329, 2**16, 2**16 + 1, 2**32])
+def test_values_just_inside_and_outside_q_of_zero_are_taken_mod_q(q):
+    oracle = Oracle(40, q)
+    for edge in (-q - 1, -q, 1 - q, -1, q - 1, q, q + 1):
+        values = [1] * 20 + [edge] + [0] * 19
+        assert Ring(str(oracle)).pack(np.array(values, np.int64)) == oracle.pack(values)
+
+
 @pytest.mark.parametrize("name", ["multiply", "add", "subtract"])
 @pytest.mark.parametrize("dtype", ["u2", "i8", object])
 def test_operands_broadcast_as_in_numpy(name, dtype):
