@@ -8,7 +8,7 @@ namespace {
 
 void require_blames_input(rs_status status) {
     require(status == RS_OK || status == RS_ERR_KEY || status == RS_ERR_ARGUMENT ||
-                status == RS_ERR_DECRYPTION,
+                status == RS_ERR_RANGE || status == RS_ERR_DECRYPTION,
             "bad input is blamed on the input");
 }
 

@@ -99,6 +99,9 @@ TEST_P(KemVectors, PassOnEveryBackend) {
     const std::string opening = "{\"alg\":\"" + GetParam() + '"';
     std::map<std::string, int> counts;
     for (const auto &file : std::filesystem::directory_iterator(vectors_folder())) {
+        if (file.path().filename().string().rfind("hpke", 0) == 0) {
+            continue; // the same names, for whole sealed messages
+        }
         std::ifstream lines(file.path());
         for (Record record; std::getline(lines, record.line);) {
             if (record.line.compare(0, opening.size(), opening) != 0) {
@@ -112,7 +115,8 @@ TEST_P(KemVectors, PassOnEveryBackend) {
             }
         }
     }
-    EXPECT_EQ(counts.size(), 3U) << "each operation needs at least one vector";
+    const size_t operations = GetParam() == "ringlwe-fmma1024" ? 0 : 3; // its paper has no vectors
+    EXPECT_EQ(counts.size(), operations) << "each operation needs at least one vector";
 }
 
 // The vectors come a row at a time, and batches take other paths.
