@@ -18,7 +18,7 @@ SETS = ["ntru167", "ntru251", "ntru347", "ntru503"]
 
 def test_spark_and_python_open_each_others_ciphertexts(spark):
     name = F.element_at(F.array(*map(F.lit, SETS)), (F.col("id") % 4 + 1).cast("int"))
-    message = F.when(F.col("id") < 8, F.repeat(F.lit("é"), F.col("id").cast("int")).cast("binary"))
+    message = F.when(F.col("id") < 8, F.expr("repeat('é', int(id))").cast("binary"))
     rows = (
         spark.range(9, numPartitions=2)
         .select(name.alias("set"), message.alias("message"))
