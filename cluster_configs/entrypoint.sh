@@ -11,7 +11,7 @@ if [ "$(id -u)" = 0 ]; then
   if [ "$uid" = 0 ]; then
     # The host user is root, or looks like root (rootless Docker). Share through the group instead.
     uid=$(id -u ringspark)
-    chmod g+w data
+    chmod g+rwx data
     umask 002
   fi
   # Hadoop's file layer refuses to run as a user with no name.

@@ -81,3 +81,8 @@ def test_service_answers_only_with_its_token_and_no_role_is_exposed(cluster, mac
     with pytest.raises(RuntimeError, match='taken by "ringspark serve"'):
         cluster.compose("run", "--rm", "--env", "RINGSPARK_EXECUTOR_WAIT=1", "submit", *late_job)
     cluster.compose("stop", "service")
+
+
+def test_submit_runs_a_users_own_program_and_the_image_carries_the_model(cluster):
+    program = "import analytical_model, os; print(os.getuid())"
+    assert int(cluster.submit("python", "-c", program)) == cluster.data.stat().st_uid
