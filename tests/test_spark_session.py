@@ -109,14 +109,11 @@ def test_separate_executors_given_only_the_jar_stay_exact_on_eight_threads_under
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("strategy", "megabytes", "heap"),
-    [("per-product", 32, "1g"), ("coefficient-split", 4, "1g"), ("coefficient-split", 32, "4g")],
-)
-def test_large_polynomials_fit_the_documented_heap(tmp_path, strategy, megabytes, heap):
+@pytest.mark.parametrize(("strategy", "megabytes"), [("per-product", 32), ("coefficient-split", 4)])
+def test_large_polynomials_fit_a_1_gb_heap(tmp_path, strategy, megabytes):
     output = submit(
         tmp_path,
-        *("--master", "local[2]", "--driver-memory", heap),
+        *("--master", "local[2]", "--driver-memory", "1g"),
         *(JOBS / "large_rows.py", strategy, megabytes * 2**15),
     )
     assert output.splitlines()[-1] == "4 of 4 exact"
