@@ -6,7 +6,12 @@ export PATH := $(BIN):$(PATH)
 INSTALL_EXTRAS := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--config-settings wheel.cmake=false --editable
 
-.PHONY: build native demo test test-full bench help clean prerequisites
+FULL_TESTS := test lint test-sanitize fuzz-ring-parser fuzz-schemes test-neon test-without-avx2 \
+	test-without-sse4 test-constant-time-matrix test-connect test-spark-versions test-slow test-cluster
+BENCHMARKS := rings mlkem ntru ntt-variants fmma he-sizes spark-jobs strategies service encryption \
+	convert
+
+.PHONY: build native demo test test-slow test-full bench help clean prerequisites
 
 build: prerequisites $(VENV)/installed ## Build the library and the jar into the Python package
 	cmake -S . -B build/release -G Ninja -DRINGSPARK_JAR=ON --log-level=WARNING
@@ -23,6 +28,16 @@ demo: build ## Multiply Kyber and NTRU batches on Spark and check them
 
 test: build ## Run the tests
 	pytest
+
+# One at a time, since most of these share build/release or want both cores.
+test-full: ## Run every test, the slow ones and each matrix included (about two hours)
+	set -e; for target in $(FULL_TESTS); do $(MAKE) $$target; done
+
+bench: ## Rerun every benchmark but the scaling study into results/ (needs an idle machine)
+	set -e; for target in $(BENCHMARKS); do $(MAKE) bench-$$target; done
+
+test-slow: build ## Run the slow tests that need no containers
+	pytest -m slow --ignore tests/cluster/test_containers.py
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 28

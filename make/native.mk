@@ -18,7 +18,8 @@ endef
 build-sanitize: $(VENV)/installed
 	$(CONFIGURE_TESTS) -B build/sanitize -DCMAKE_CXX_COMPILER=clang++ \
 		-DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG='$(SANITIZE_FLAGS)'
-	cmake --build build/sanitize --target native_tests ring_pipe
+	cmake --build build/sanitize --target native_tests ring_pipe \
+		fuzz_ring_parser fuzz_schemes fuzz_classic
 
 build-x86: native
 	$(CONFIGURE_TESTS) -B build/release
@@ -29,7 +30,6 @@ test-sanitize: native build-sanitize ## Test with ASan, UBSan and the kernels' b
 	$(call test-build,sanitize,,)
 
 fuzz-ring-parser: build-sanitize ## Fuzz the ring-string parser under sanitizers
-	cmake --build build/sanitize --target fuzz_ring_parser
 	build/sanitize/native/tests/fuzz_ring_parser -seed=1 -runs=$(PARSER_FUZZ_RUNS) -max_len=400 \
 		-dict=native/tests/ring_parser.dict -verbosity=0 -print_final_stats=1 \
 		-artifact_prefix=build/sanitize/

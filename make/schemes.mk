@@ -21,7 +21,6 @@ $(CONSTANT_TIME_BUILDS): constant-time/%: $(VENV)/installed
 	$(PYTHON) native/checks/constant_time.py build/$@
 
 fuzz-schemes: build-sanitize ## Fuzz the key and ciphertext decoders under sanitizers (needs clang)
-	cmake --build build/sanitize --target fuzz_schemes fuzz_classic
 	build/sanitize/native/checks/fuzz_schemes $(SCHEME_FUZZ_OPTIONS)
 	build/sanitize/native/checks/fuzz_classic $(SCHEME_FUZZ_OPTIONS)
 
