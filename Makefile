@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# Ninja cannot use this make's job server, and would say so at every build.
+unexport MAKEFLAGS
 # The package runs from the checkout, and `build` puts the library and the jar into it.
 INSTALL_EXTRAS := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--config-settings wheel.cmake=false --editable

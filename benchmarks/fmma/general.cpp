@@ -3,8 +3,7 @@
 
 using namespace ringspark;
 
-extern "C" bool multiply_generally(uint8_t *out, const uint8_t *a, const uint8_t *b,
-                                    size_t count) {
+extern "C" bool multiply_generally(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t count) {
     static const auto multiplier = avx2::make_direct_ntt(parse_ring("fermat1024"));
     return multiplier->multiply(out, a, b, count);
 }
