@@ -182,6 +182,27 @@ def test_a_cap_lasts_only_for_its_block_and_its_group_is_removed_after_a_failure
         assert not group.exists()
 
 
+@needs_caps
+def test_compiler_threads_stay_outside_the_cap_and_return_afterwards():
+    script = (
+        "import pathlib, sys, threading\n"
+        "def compile_for_ever():\n"
+        "    pathlib.Path('/proc/thread-self/comm').write_text('C2 CompilerThre')\n"
+        "    print(threading.get_native_id(), flush=True)\n"
+        "    sys.stdin.read()\n"
+        "threading.Thread(target=compile_for_ever).start()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as child:
+        thread, home = int(child.stdout.readline()), caps.group_of(child.pid)
+        with caps.capping([child.pid], 0.1, f"ringspark-test-{child.pid}") as held, held.applied():
+            groups = [caps.group_of(child.pid), caps.group_of(thread)]
+            quotas = [int((group / "cpu.cfs_quota_us").read_text()) for group in groups]
+        assert quotas == [5000, -1]
+        assert caps.group_of(thread) == home
+        assert not any(group.exists() for group in groups)
+
+
 @pytest.mark.slow
 @needs_caps
 def test_real_executors_are_capped_and_a_killed_run_resumes_and_leaves_nothing(tmp_path):
