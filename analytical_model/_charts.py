@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,7 +69,7 @@ def headline(comparisons: list[Comparison]) -> Figure:
     for axes, comparison in zip(row, comparisons, strict=True):
         _draw(axes, comparison, _SPEEDUP)
         measured = comparison.measurements
-        axes.set_title(f"{measured.name}\n{measured.label}", fontsize=10)
+        axes.set_title(f"{textwrap.fill(measured.name, 50)}\n{measured.label}", fontsize=10)
         axes.set_ylabel(_SPEEDUP.title)
     labelled = row[0].get_legend_handles_labels()
     figure.legend(*labelled, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
