@@ -21,7 +21,9 @@ _SETTINGS = {
     "spark.speculation": "false",
     # A task must never wait for a node that has been set aside.
     "spark.locality.wait": "0s",
-    # Heartbeats and compiling a plan again would both come out of a capped node's slice.
+    # Logging, heartbeats and compiling a plan again would all come out of a capped node's slice.
+    "spark.log.level": "WARN",
+    "spark.executor.syncLogLevel.enabled": "true",
     "spark.executor.heartbeatInterval": "60s",
     "spark.network.timeout": "600s",
     "spark.sql.codegen.cache.maxEntries": "2000",
