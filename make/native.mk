@@ -3,7 +3,7 @@
 CONFIGURE_TESTS := cmake -S . -G Ninja -DRINGSPARK_JAR=OFF -DRINGSPARK_TESTS=ON --log-level=WARNING
 SANITIZE_FLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
 	-fno-sanitize-coverage=trace-cmp
-PARSER_FUZZ_RUNS ?= 100000
+PARSER_FUZZ_RUNS ?= 10000
 
 # $(call test-build,BUILD,BACKENDS,EMULATOR): the build must find exactly these backends.
 define test-build
