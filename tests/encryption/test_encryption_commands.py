@@ -61,6 +61,12 @@ def test_json_values_come_back_as_written_after_a_rewrap(run, team, other):
     assert run("decrypt", "r.jsonl", "-", "--key", other.key.parent).out == JSON_LINES
 
 
+def test_the_committed_sample_of_version_1_as_text_opens(run):
+    sample = Path(__file__).parents[1] / "samples/encrypted-v1"
+    opened = run("decrypt", sample / "table.jsonl", "-", "--key", sample / "keys")
+    assert opened.out == '{"id": 1, "big": 9007199254740993, "any": [1.10, "x"]}\n'
+
+
 def test_spark_s_types_and_row_order_survive_a_trip_through_text(spark, run, other):
     names = ["bigint", "wide decimal", "clock change", "day-time", "binary", "map"]
     plain = table(spark, {name: VALUES[name] for name in names})
