@@ -30,9 +30,9 @@ class Compose:
             **variables,
         }
 
-    def docker(self, *arguments: str) -> str:
-        """Return a docker command's standard output."""
-        done = subprocess.run(
+    def attempt(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """Run a docker command that may fail."""
+        return subprocess.run(
             ["docker", *arguments],
             cwd=CHECKOUT,
             env=self._environment,
@@ -41,6 +41,10 @@ class Compose:
             text=True,
             check=False,
         )
+
+    def docker(self, *arguments: str) -> str:
+        """Return a docker command's standard output."""
+        done = self.attempt(*arguments)
         if done.returncode:
             raise RuntimeError(f"docker {' '.join(arguments)} failed:\n{done.stderr[-3000:]}")
         return done.stdout
@@ -49,6 +53,7 @@ class Compose:
         return self.docker("compose", *arguments)
 
     def submit(self, *arguments: str) -> str:
+        """Run a job. Check its output too: on Podman, a failed job can come back with status 0."""
         return self.compose("run", "--rm", "submit", *arguments)
 
     @contextlib.contextmanager

@@ -78,8 +78,10 @@ def test_service_answers_only_with_its_token_and_no_role_is_exposed(cluster, mac
 
     late_job = "multiply", "data/late", "data/never", "--ring", "kyber"
     write_pairs(cluster.data / "late/pairs.parquet", range(1))
-    with pytest.raises(RuntimeError, match='taken by "ringspark serve"'):
-        cluster.compose("run", "--rm", "--env", "RINGSPARK_EXECUTOR_WAIT=1", "submit", *late_job)
+    impatient = "compose", "run", "--rm", "--env", "RINGSPARK_EXECUTOR_WAIT=1", "submit"
+    refused = cluster.attempt(*impatient, *late_job)
+    assert 'taken by "ringspark serve"' in refused.stdout + refused.stderr
+    assert not (cluster.data / "never").exists()
     cluster.compose("stop", "service")
 
 
