@@ -30,8 +30,9 @@ FROM spark AS runtime
 RUN useradd --uid 185 --user-group --no-create-home --home-dir /tmp ringspark \
     && install -d -m 1777 /var/lib/ringspark \
     && install -d -o ringspark -g ringspark /job/data
-RUN --mount=type=bind,from=wheel,source=/wheel,target=/wheel \
-    pip install --no-cache-dir /wheel/*.whl
+# Copied, since Podman's layer cache does not notice when a mounted wheel has changed.
+COPY --from=wheel /wheel /wheel
+RUN pip install --no-cache-dir /wheel/*.whl
 COPY --chmod=755 cluster_configs/entrypoint.sh /usr/local/bin/entrypoint
 USER ringspark
 WORKDIR /job

@@ -7,7 +7,7 @@ import secrets
 import subprocess
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +30,12 @@ class Compose:
             **variables,
         }
 
-    def attempt(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        """Run a docker command that may fail."""
-        return subprocess.run(
+    def docker(self, *arguments: str) -> str:
+        """Return a docker command's standard output."""
+        return self._run(*arguments).stdout
+
+    def _run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
             ["docker", *arguments],
             cwd=CHECKOUT,
             env=self._environment,
@@ -41,20 +44,29 @@ class Compose:
             text=True,
             check=False,
         )
-
-    def docker(self, *arguments: str) -> str:
-        """Return a docker command's standard output."""
-        done = self.attempt(*arguments)
         if done.returncode:
             raise RuntimeError(f"docker {' '.join(arguments)} failed:\n{done.stderr[-3000:]}")
-        return done.stdout
+        return done
 
     def compose(self, *arguments: str) -> str:
         return self.docker("compose", *arguments)
 
-    def submit(self, *arguments: str) -> str:
-        """Run a job. Check its output too: on Podman, a failed job can come back with status 0."""
-        return self.compose("run", "--rm", "submit", *arguments)
+    def submit(self, *arguments: str, options: Sequence[str] = ()) -> str:
+        """Run a job to its end, and return its standard output.
+
+        Under `run --rm`, Podman 4.3 loses the exit status and at times the output.
+        """
+        name = f"{self._environment['COMPOSE_PROJECT_NAME']}-job"
+        self.compose("run", "--detach", "--name", name, *options, "submit", *arguments)
+        try:
+            status = int(self.docker("wait", name))
+            logs = self._run("logs", name)
+        finally:
+            self.docker("rm", "--force", name)
+        if status:
+            said = (logs.stdout + logs.stderr)[-3000:]
+            raise RuntimeError(f"{' '.join(arguments)} ended with status {status}:\n{said}")
+        return logs.stdout
 
     @contextlib.contextmanager
     def running(self, *, workers: int) -> Iterator["Compose"]:

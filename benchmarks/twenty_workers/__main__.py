@@ -22,7 +22,7 @@ STRATEGIES = ["per-product", "coefficient-split"]
 
 METHOD = """
 `docker compose up --scale worker={workers}` with the default worker size, then one
-`docker compose run --rm submit multiply --parts {workers}` for each strategy, on {count:,} random
+`docker compose run submit multiply --parts {workers}` for each strategy, on {count:,} random
 `{ring}` pairs. Every product is compared with a convolution in numpy. Each worker's figures come
 from the history server. The engine was {engine}.
 

@@ -78,9 +78,8 @@ def test_service_answers_only_with_its_token_and_no_role_is_exposed(cluster, mac
 
     late_job = "multiply", "data/late", "data/never", "--ring", "kyber"
     write_pairs(cluster.data / "late/pairs.parquet", range(1))
-    impatient = "compose", "run", "--rm", "--env", "RINGSPARK_EXECUTOR_WAIT=1", "submit"
-    refused = cluster.attempt(*impatient, *late_job)
-    assert 'taken by "ringspark serve"' in refused.stdout + refused.stderr
+    with pytest.raises(RuntimeError, match='taken by "ringspark serve"'):
+        cluster.submit(*late_job, options=["--env", "RINGSPARK_EXECUTOR_WAIT=1"])
     assert not (cluster.data / "never").exists()
     cluster.compose("stop", "service")
 
