@@ -18,6 +18,7 @@
 #include <algorithm>
 #include <cassert>
 
+#include "lanes_words.h"
 #include "ntt/memory.h"
 #include "ntt/root_tree.h"
 #include "ntt/simd/unroll.h"
@@ -153,7 +154,7 @@ template <class Field> class TreeTransform {
     }
 
     // A layer waits on the one before, so several quads take the first before any takes the second.
-    static constexpr size_t abreast = 4;
+    static constexpr size_t abreast = vectors_in_flight;
 
     template <class First, class Second>
     RS_INLINE static void in_two_steps(First first, Second second) {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <immintrin.h>
 
 namespace ringspark::avx2 {
+
+constexpr size_t vectors_in_flight = 4;
 
 struct I64 {
     __m256i raw;

@@ -4,9 +4,12 @@
 
 #include <arm_neon.h>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace ringspark::neon {
+
+constexpr size_t vectors_in_flight = 2;
 
 struct I64 {
     uint64x2_t low;

@@ -9,6 +9,9 @@
 
 namespace ringspark::portable {
 
+// How many independent vectors of 256 bits it takes to keep the CPU busy.
+constexpr size_t vectors_in_flight = 1;
+
 struct I64 {
     std::array<uint64_t, 4> lane;
 

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <smmintrin.h>
 
 namespace ringspark::sse {
+
+constexpr size_t vectors_in_flight = 2;
 
 struct I64 {
     __m128i low;
