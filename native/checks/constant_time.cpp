@@ -122,8 +122,9 @@ volatile uint8_t table[256];
 [[gnu::noinline]] void leak_by_address(uint8_t secret) { sink = table[secret]; }
 [[gnu::noinline]] void leak_by_division(uint8_t secret) { sink = secret / sink; }
 [[gnu::noinline]] void leak_by_trace(uint8_t secret) {
-    [[maybe_unused]] volatile uint8_t forgotten[512];
-    forgotten[0] = secret;
+    uint8_t forgotten[512];
+    std::fill_n(forgotten, sizeof forgotten, secret);
+    __asm__ volatile("" : : "r"(forgotten) : "memory");
 }
 
 void run_leaky(void (*leak)(uint8_t)) {
