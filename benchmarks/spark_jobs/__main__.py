@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -118,9 +119,13 @@ def against_peers(spark: SparkSession, folder: Path, sample: int, our_rate: floa
 
 
 def ten_times_more(spark: Any, folder: Path, count: int, seconds: float) -> list[Row]:
-    source = jobs.generate(folder / "more-pairs", 10 * count)
-    longer = jobs.ringspark_job(source, folder / "more-products")
-    check_products(source, folder / "more-products", 10 * count)
+    source, target = jobs.generate(folder / "more-pairs", 10 * count), folder / "more-products"
+    os.sync()  # or the job would wait for the disk to take its input
+    longer = jobs.ringspark_job(source, target)
+    check_products(source, target, 10 * count)
+    shutil.rmtree(target)
+    os.sync()
+    copying = jobs.copy_job(source, target)
     heap = spark._jvm.java.lang.Runtime.getRuntime().maxMemory() >> 20
     return [
         {"pairs": count, "heap limit (MiB)": heap, "time (s)": seconds},
@@ -129,6 +134,7 @@ def ten_times_more(spark: Any, folder: Path, count: int, seconds: float) -> list
             "heap limit (MiB)": heap,
             "time (s)": longer,
             "time over the smaller job": Ratio(longer / seconds),
+            "the copy's time (s)": copying,
         },
     ]
 
