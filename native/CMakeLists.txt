@@ -22,6 +22,12 @@ endif()
 file(GLOB common_sources CONFIGURE_DEPENDS abi/*.cpp ntt/*.cpp kem/*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS ntt/kernels/*.cpp kem/kernels/*.cpp)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # These butterflies are long chains, and gcc's order for them is 3% slower without this.
+  set_source_files_properties(ntt/kernels/small_ntt.cpp PROPERTIES COMPILE_OPTIONS
+                              "-fschedule-insns;-fsched-pressure;-fno-tree-reassoc")
+endif()
+
 # The linker keeps the first copy of a shared inline function, so objects are listed from the
 # plainest instruction set to the richest.
 add_library(common OBJECT ${common_sources})

@@ -52,6 +52,11 @@ record Operand(String place, DataType type, Shape shape, Encoding encoding, Ring
     return encoding == Encoding.PACKED;
   }
 
+  /** Whether these bytes are plainly one polynomial of the plan's ring. */
+  boolean fits(Plan plan, byte[] packed) {
+    return packed.length == plan.packedBytes() && (tag == null || tag.names(plan));
+  }
+
   /** The value itself, out of its struct if it came in one. */
   Object unwrap(Object argument) {
     if (argument instanceof InternalRow struct) {

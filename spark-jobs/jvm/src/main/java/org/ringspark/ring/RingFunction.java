@@ -107,12 +107,31 @@ public final class RingFunction extends SqlFunction {
     if (left == null || (second != null && right == null)) {
       return null;
     }
+    if (operation == Operation.MULTIPLY && left instanceof byte[] a && right instanceof byte[] b) {
+      byte[] product = multiplyPacked(plan, a, b);
+      if (product != null) {
+        return product;
+      }
+    }
     output.requireFits(plan, first.place());
     try (Scratch scratch = Scratch.open()) {
       Polynomials a = first.load(scratch, plan, left);
       Polynomials b = second == null ? null : second.load(scratch, plan, right);
       Polynomials result = compute(scratch, a, b);
       return result == null ? null : output.read(result, operation.result);
+    }
+  }
+
+  /** The main job's short way. Null if anything is wrong: the general way then says what. */
+  private byte[] multiplyPacked(Plan plan, byte[] a, byte[] b) {
+    if (!first.fits(plan, a) || !second.fits(plan, b)) {
+      return null;
+    }
+    try (Scratch scratch = Scratch.open()) {
+      long out = scratch.allocate(a.length);
+      int status =
+          NativeRings.rs_multiply(plan.handle(), out, scratch.copyOf(a), scratch.copyOf(b), 1);
+      return status == Status.OK ? Scratch.read(out, a.length) : null;
     }
   }
 

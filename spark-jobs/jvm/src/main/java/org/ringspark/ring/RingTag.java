@@ -20,6 +20,10 @@ record RingTag(String ring, long format) implements Serializable {
     return new RingTag(metadata.getString(RING_KEY), format);
   }
 
+  boolean names(Plan plan) {
+    return format == FORMAT && ring.equals(plan.formula());
+  }
+
   void require(Plan plan, String place) {
     if (format != FORMAT) {
       throw UserError.of(
