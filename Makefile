@@ -9,7 +9,7 @@ INSTALL_EXTRAS := $(BIN)/python -m pip install --quiet --disable-pip-version-che
 	--config-settings wheel.cmake=false --editable
 
 FULL_TESTS := test lint test-sanitize fuzz-ring-parser fuzz-schemes test-neon test-without-avx2 \
-	test-without-sse4 test-constant-time-matrix test-connect test-spark-versions test-slow test-cluster
+	test-without-sse4 test-constant-time-matrix test-connect test-spark-versions test-slow
 BENCHMARKS := rings mlkem ntru ntt-variants fmma he-sizes spark-jobs strategies service encryption \
 	convert
 
@@ -32,8 +32,9 @@ test: build ## Run the tests
 	pytest
 
 # One at a time, since most of these share build/release or want both cores.
-test-full: ## Run every test, the slow ones and each matrix included (about two hours)
+test-full: ## Run every test, the slow ones and each matrix included (over an hour)
 	set -e; for target in $(FULL_TESTS); do $(MAKE) $$target; done
+	.ci/cluster
 
 bench: ## Rerun every benchmark but the scaling study into results/ (needs an idle machine)
 	set -e; for target in $(BENCHMARKS); do $(MAKE) bench-$$target; done
