@@ -1,5 +1,6 @@
 """Runs ringspark as a user would, in processes of its own, and checks its tables."""
 
+import contextlib
 import json
 import os
 import random
@@ -126,12 +127,26 @@ def has_ended(process):
         return True
 
 
+def _of_the_living(processes, ask):
+    """A launcher's short-lived children may end before they are asked."""
+    answers = []
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            answers += ask(process)
+    assert answers
+    return answers
+
+
+def jvms(processes):
+    return _of_the_living(processes, lambda process: [process] * (process.name() == "java"))
+
+
 def command_lines(processes):
-    return "\n".join(" ".join(process.cmdline()) for process in processes)
+    return " ".join(_of_the_living(processes, psutil.Process.cmdline))
 
 
 def listening_addresses(processes):
-    sockets = [socket for process in processes for socket in process.net_connections("tcp")]
+    sockets = _of_the_living(processes, lambda process: process.net_connections("tcp"))
     return {s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == psutil.CONN_LISTEN}
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -11,6 +12,7 @@ from harness import (
     family,
     finish,
     has_ended,
+    jvms,
     listening_addresses,
     read_products,
     wait_until,
@@ -46,9 +48,8 @@ def test_cluster_runs_a_job_privately_and_leaves_nothing_behind(machine):
     )
     work = machine.state / "cluster/work"
     wait_until(lambda: any(work.glob("*/spark-*/executor-*/blockmgr-*/*/shuffle_*")), job)
-    processes = [process for pid in [job.pid, *daemons] for process in family(pid)]
-    processes = [process for process in processes if process.name() == "java"]
-    assert command_lines(processes).count("CoarseGrainedExecutorBackend") == 2
+    processes = jvms(process for pid in [job.pid, *daemons] for process in family(pid))
+    assert len(set(re.findall(r"--executor-id (\d+)", command_lines(processes)))) == 2
     assert secret not in command_lines(processes)
     assert listening_addresses(processes) == {"127.0.0.1"}
     assert secret not in finish(job)
