@@ -57,3 +57,13 @@ def test_the_examples_of_a_page_run(blocks, request, tmp_path, monkeypatch):
             if re.search(r"\bspark\.|\(spark\b|SparkSession", code):
                 names.setdefault("spark", request.getfixturevalue("spark"))
             exec(compile(code, "<example>", "exec"), names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_make_targets_exist(page):
+    text = page.read_text(encoding="utf-8")
+    links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", text))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    makefiles = "\n".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("make/*.mk")])
+    named = re.findall(r"(?:^|`)make ([a-z][a-z0-9-]+)(?=[`\s])", text, flags=re.M)
+    assert [name for name in named if not re.search(rf"^{name}:", makefiles, flags=re.M)] == []
