@@ -191,8 +191,8 @@ def find_column(names: Sequence[str], wanted: str) -> str:
 
 
 def require_distinct(file: str, names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if name in seen:
-            raise ValueError(f'{file}: two columns are named "{name[:30]}"')
-        seen.add(name)
+    """The error gives positions: in a file that lacks its header, the names are private data."""
+    positions: dict[str, int] = {}
+    for position, name in enumerate(names, 1):
+        if (first := positions.setdefault(name, position)) != position:
+            raise ValueError(f"{file}: columns {first} and {position} have the same name")
