@@ -228,5 +228,9 @@ def test_real_executors_are_capped_and_a_killed_run_resumes_and_leaves_nothing(t
     assert setup["conditions"]["cap"] == 0.05
     assert len(setup["cpu_shares"]) == 3
     assert set(caps.group_of(os.getpid()).iterdir()) <= groups_before
-    assert not [p for p in psutil.process_iter(["cmdline"]) if str(state) in str(p.info["cmdline"])]
+    # The driver's JVM ends by itself, a moment after its Python does.
+    lingering = [
+        p for p in psutil.process_iter(["cmdline"]) if str(state) in str(p.info["cmdline"])
+    ]
+    assert not psutil.wait_procs(lingering, timeout=20)[1]
     assert not list(state.iterdir())
