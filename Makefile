@@ -7,6 +7,8 @@ unexport MAKEFLAGS
 # The package runs from the checkout, and `build` puts the library and the jar into it.
 INSTALL_EXTRAS := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--config-settings wheel.cmake=false --editable
+CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
+CONFIGURE_NATIVE := $(CONFIGURE) -DRINGSPARK_JAR=OFF
 
 FULL_TESTS := test lint test-sanitize fuzz-ring-parser fuzz-schemes test-neon test-without-avx2 \
 	test-without-sse4 test-constant-time-matrix test-connect test-spark-versions test-slow
@@ -16,12 +18,12 @@ BENCHMARKS := rings mlkem ntru ntt-variants fmma he-sizes spark-jobs strategies 
 .PHONY: build native demo test test-slow test-full bench help clean prerequisites
 
 build: prerequisites $(VENV)/installed ## Build the library and the jar into the Python package
-	cmake -S . -B build/release -G Ninja -DRINGSPARK_JAR=ON --log-level=WARNING
+	$(CONFIGURE) -DRINGSPARK_JAR=ON -B build/release
 	cmake --build build/release
 	cmake --install build/release --prefix spark-jobs >/dev/null
 
 native: $(VENV)/installed ## The same without the jar, for quick work on kernels
-	cmake -S . -B build/release -G Ninja -DRINGSPARK_JAR=OFF --log-level=WARNING
+	$(CONFIGURE_NATIVE) -B build/release
 	cmake --build build/release
 	cmake --install build/release --prefix spark-jobs >/dev/null
 

@@ -1,6 +1,6 @@
 # The native library under sanitizers and emulators. Each build runs the GoogleTest suite, and
 # tests/arithmetic through native/tests/ring_pipe.
-CONFIGURE_TESTS := cmake -S . -G Ninja -DRINGSPARK_JAR=OFF -DRINGSPARK_TESTS=ON --log-level=WARNING
+CONFIGURE_TESTS := $(CONFIGURE_NATIVE) -DRINGSPARK_TESTS=ON
 SANITIZE_FLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
 	-fno-sanitize-coverage=trace-cmp
 PARSER_FUZZ_RUNS ?= 10000

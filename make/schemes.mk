@@ -2,7 +2,6 @@ SCHEME_FUZZ_RUNS ?= 3000
 SCHEME_FUZZ_SEED ?= 1
 SCHEME_FUZZ_OPTIONS = -seed=$(SCHEME_FUZZ_SEED) -runs=$(SCHEME_FUZZ_RUNS) -max_len=4096 \
 	-len_control=0 -verbosity=0 -print_final_stats=1 -artifact_prefix=build/sanitize/
-CONFIGURE_NATIVE := cmake -S . -G Ninja -DRINGSPARK_JAR=OFF --log-level=WARNING
 CONSTANT_TIME_BUILDS := $(foreach cxx,g++ clang++,$(foreach level,O2 O3 Os,constant-time/$(cxx)/$(level)))
 
 .PHONY: test-constant-time test-constant-time-matrix $(CONSTANT_TIME_BUILDS) fuzz-schemes \
