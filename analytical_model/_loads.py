@@ -52,10 +52,11 @@ def phase_loads(split: Split | None, nodes: int, count: int, parts: int) -> dict
     # Five stages deal in whole rows: two scans, the cut, the sum and the join. A row's operands
     # are shuffled twice and its product once; each of its parts sends b and gets a term back.
     tasks, polynomial_mb = row_tasks(count, parts), split.packed_bytes / 1e6
+    row_stages = 5 if tasks > 1 else 4  # one task joins what it has summed, with no shuffle between
     row_nodes = min(nodes, tasks)
     rows, remote = _fullest_bin(count, row_nodes), 1 - 1 / nodes
     return {
-        DRIVER: {"fixed": 1, "scheduling": parts + 5 * tasks},
+        DRIVER: {"fixed": 1, "scheduling": parts + row_stages * tasks},
         MULTIPLYING: {
             "waves": waves,
             "compute": waves * count * largest_part(split.n, parts) / split.n,
@@ -64,7 +65,7 @@ def phase_loads(split: Split | None, nodes: int, count: int, parts: int) -> dict
             "fetches": waves * (row_nodes - 1),
         },
         REARRANGING: {
-            "waves": 5 * -(-tasks // nodes),
+            "waves": row_stages * -(-tasks // nodes),
             "rows": rows,
             "shuffle": rows * polynomial_mb * (2 * parts + 11),
             "network": rows * polynomial_mb * (parts + 5) * remote,

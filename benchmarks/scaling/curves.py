@@ -8,9 +8,9 @@ from ringspark._scale.workloads import describe
 from ringspark._strategy import COEFFICIENT_SPLIT, PER_PRODUCT
 
 NODES = 1, 2, 3, 4, 8, 12, 16, 20
-# Just large enough that the kernel is nine tenths of the work on 20 nodes; every second of it
-# costs minutes on one capped node.
-_LARGE_RING = "x^5632+1 mod 2^60"
+# Large enough that the kernel is over nine tenths of the work on 20 nodes, and no larger: a second
+# of a product costs two minutes on one capped node.
+_LARGE_RING = "x^5120+1 mod 2^60"
 _BETWEEN_RUNS_S = 1.5
 _WARMING_S = 90
 
@@ -46,11 +46,11 @@ class Curve:
 
 
 CURVES = [
-    Curve("large-split-schoolbook", _LARGE_RING, COEFFICIENT_SPLIT, "schoolbook", 5, True, count=8),
-    Curve("kyber-per-product", "kyber", PER_PRODUCT, "auto", 3.5, True),
+    Curve("large-split-schoolbook", _LARGE_RING, COEFFICIENT_SPLIT, "schoolbook", 4.5, True, count=8),
+    Curve("kyber-per-product", "kyber", PER_PRODUCT, "auto", 3, True),
     Curve("ntru503-split-schoolbook", "ntru503", COEFFICIENT_SPLIT, "schoolbook", 2),
     Curve("kyber-split", "kyber", COEFFICIENT_SPLIT, "auto", 2),
-    Curve("ntru503-per-product", "ntru503", PER_PRODUCT, "auto", 3, True),
+    Curve("ntru503-per-product", "ntru503", PER_PRODUCT, "auto", 2.5, True),
     Curve("ntru503-split", "ntru503", COEFFICIENT_SPLIT, "auto", 2),
     Curve("ntru347-split-schoolbook", "ntru347", COEFFICIENT_SPLIT, "schoolbook", 2),
     Curve("ntru251-split-schoolbook", "ntru251", COEFFICIENT_SPLIT, "schoolbook", 2),

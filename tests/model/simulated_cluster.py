@@ -55,7 +55,8 @@ class Cluster:
         shares = [part.a_length / N for part in cut(N, nodes)]
         parts = [(count * s, count * (2 + s) * PACKED_BYTES, nodes - 1) for s in shares]
         scan, cutting, summing = moving(2, 0), *[moving(nodes + 2, nodes - 1)] * 2
-        return [scan, moving(0, 0), cutting, (True, parts), summing, moving(1, 2 * nodes - 2)]
+        last = [summing, moving(1, 2 * nodes - 2)] if nodes > 1 else [moving(nodes + 3, 0)]
+        return [scan, moving(0, 0), cutting, (True, parts), *last]
 
     def _run(self, nodes, count, repeat, jitter):
         crowding = max(1, nodes * (self.cap or 1) / self.cores)
