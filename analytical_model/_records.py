@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ class Workload:
     packed_bytes: int
 
     def __str__(self) -> str:
-        what = self.ring if self.name == "products" else f"{self.ring} {self.name}"
+        ring = re.sub(r"(?<=mod )[0-9]{6,400}$", _as_power_of_two, self.ring)
+        what = ring if self.name == "products" else f"{ring} {self.name}"
         return f"{what}, {self.strategy}, {self.kernel} kernel"
 
 
@@ -137,6 +139,11 @@ def read_runs(folder: Path) -> list[Run]:
                 f"{path}, line {number}: not a run ({error}). Delete the line to measure it again."
             ) from None
     return runs
+
+
+def _as_power_of_two(modulus: re.Match[str]) -> str:
+    value = int(modulus[0])
+    return f"2^{value.bit_length() - 1}" if value.bit_count() == 1 else modulus[0]
 
 
 def _run_from(fields: dict[str, Any]) -> Run:

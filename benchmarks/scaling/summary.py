@@ -16,14 +16,17 @@ _HEADLINE_CURVES = 3
 _METHOD = """
 Each node is an executor JVM with one task slot, held to an equal slice of a core by Linux's `cpu`
 controller. The cap slows the nodes, but not their JIT compilers, the driver or the network, so it
-flatters communication. One cluster is started and warmed uncapped; for each run, a random choice
-of nodes takes part, and Spark's task metrics must show exactly those. Points are timed in shuffled
+flatters communication. So does their sharing one machine, where Spark reads another node's shuffle
+files from the disk. One cluster is started and warmed uncapped; for each run, a random choice of
+nodes takes part, and Spark's task metrics must show exactly those. Points are timed in shuffled
 rounds, and every run's products are verified.
 
 The models are fitted on M = 1, 2, 3 and 4 at three batch sizes, and scored on the median time at
 M = 8, 12, 16 and 20. Amdahl's law and the Universal Scalability Law (USL) have no term for the
 batch, so they see the largest one only. The paper's model has Ti from the time at M = 1 and no
-overhead. DAS is the largest difference in improvement at any M, in points.
+overhead. DAS is the largest difference in improvement, in points; its target counts every M, the
+fitted ones too. Noise is how much longer a point's slowest run took than its fastest, at the median
+point. The kernel's share is of the tasks' CPU time, with a product priced as it is without Spark.
 [docs/model.md](../docs/model.md) explains the models and the raw records.
 """
 
@@ -43,10 +46,8 @@ def write_summary(finished: Finished, results: Path) -> None:
     ]
     report.table("Targets", _targets(finished), "\n\n".join(filter(None, note)))
     report.table("Measured", [_measured(*item) for item in finished.items()])
-    report.table(
-        "Held-out error in time (median, worst) and DAS",
-        [_errors(*item) for item in finished.items()],
-    )
+    report.table("Held-out error in time (median, worst)", [_errors(*i) for i in finished.items()])
+    report.table("DAS (any M, held-out M)", [_das(*item) for item in finished.items()])
     report.finish(save=True, folder=results)
 
 
@@ -80,9 +81,9 @@ def _targets(finished: Finished) -> list[Row]:
 
 
 def _measured(curve: Curve, comparison: Comparison) -> Row:
-    measurements, last = comparison.measurements, comparison.points[-1]
+    measurements, points, last = comparison.measurements, comparison.points, comparison.points[-1]
     scaling = comparison.measured()[-1]
-    predicted = {p.nodes: comparison.predicted(CALIBRATED, p.nodes).tpar for p in comparison.points}
+    predicted = {p.nodes: comparison.predicted(CALIBRATED, p.nodes).tpar for p in points}
     return {
         "curve": curve.name,
         "ring": curve.ring,
@@ -90,9 +91,10 @@ def _measured(curve: Curve, comparison: Comparison) -> Row:
         "Ts, s": comparison.ts,
         f"Tpar at M = {last.nodes}, s": scaling.tpar,
         "speedup": scaling.speedup,
+        "noise": f"{statistics.median(max(p.seconds) / min(p.seconds) - 1 for p in points):.0%}",
         "shuffled MB": statistics.median(map(shuffled_bytes, last.runs)) / 1e6,
         "kernel's share": f"{median_native_share(measurements, last) or 0:.0%}",
-        "fastest M": min(comparison.points, key=lambda point: point.median).nodes,
+        "fastest M": min(points, key=lambda point: point.median).nodes,
         "predicted fastest M": min(predicted, key=predicted.__getitem__),
         "advised M for 70% efficiency": recommend(comparison.model, max_nodes=NODES[-1]).nodes,
     }
@@ -103,7 +105,15 @@ def _errors(curve: Curve, comparison: Comparison) -> Row:
     return {
         "curve": curve.name,
         **{name: f"{s.median_error:.1%}, {s.worst_error:.1%}" for name, s in scores.items()},
-        **{f"DAS, {name}": f"{scores[name].worst_das:.2f}" for name in (CALIBRATED, PAPER)},
+    }
+
+
+def _das(curve: Curve, comparison: Comparison) -> Row:
+    first_held_out = len(comparison.points) - len(comparison.held_out)
+    by_model = {name: comparison.das(name) for name in (CALIBRATED, PAPER)}
+    return {
+        "curve": curve.name,
+        **{name: f"{max(d):.2f}, {max(d[first_held_out:]):.2f}" for name, d in by_model.items()},
     }
 
 

@@ -130,6 +130,12 @@ def test_a_csvs_name_is_text_in_the_page_and_its_nodes_are_not_called_capped(cli
     assert "capped" not in page
 
 
+@pytest.mark.parametrize(("modulus", "shown"), [(2**60, "2^60"), (8380417, "8380417"), (256, "256")])
+def test_titles_shorten_only_a_long_power_of_two(modulus, shown):
+    workload = records.Workload("products", f"x^8+1 mod {modulus}", "per-product", "auto", 8, 64)
+    assert str(workload) == f"x^8+1 mod {shown}, per-product, auto kernel"
+
+
 def test_the_studys_summary_reports_misses_and_absent_curves(tmp_path):
     runs = SHUFFLING.record(tmp_path / "scaling" / "runs", repeats=2)
     write_summary({CURVES[1]: Comparison(load(runs))}, tmp_path)
