@@ -46,7 +46,9 @@ class Curve:
 
 
 CURVES = [
-    Curve("large-split-schoolbook", _LARGE_RING, COEFFICIENT_SPLIT, "schoolbook", 4.5, True, count=8),
+    Curve(
+        "large-split-schoolbook", _LARGE_RING, COEFFICIENT_SPLIT, "schoolbook", 4.5, True, count=8
+    ),
     Curve("kyber-per-product", "kyber", PER_PRODUCT, "auto", 3, True),
     Curve("ntru503-split-schoolbook", "ntru503", COEFFICIENT_SPLIT, "schoolbook", 2),
     Curve("kyber-split", "kyber", COEFFICIENT_SPLIT, "auto", 2),

@@ -1,5 +1,6 @@
 import base64
 import csv
+import json
 import re
 import shutil
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from analytical_model import Comparison, load
 from analytical_model import _records as records
+from benchmarks.common.paths import RESULTS
 from benchmarks.scaling.curves import CURVES
 from benchmarks.scaling.summary import write_summary
 from simulated_cluster import SHUFFLING
@@ -130,7 +132,7 @@ def test_a_csvs_name_is_text_in_the_page_and_its_nodes_are_not_called_capped(cli
     assert "capped" not in page
 
 
-@pytest.mark.parametrize(("modulus", "shown"), [(2**60, "2^60"), (8380417, "8380417"), (256, "256")])
+@pytest.mark.parametrize(("modulus", "shown"), [(2**60, "2^60"), (786433, "786433"), (256, "256")])
 def test_titles_shorten_only_a_long_power_of_two(modulus, shown):
     workload = records.Workload("products", f"x^8+1 mod {modulus}", "per-product", "auto", 8, 64)
     assert str(workload) == f"x^8+1 mod {shown}, per-product, auto kernel"
@@ -146,3 +148,10 @@ def test_the_studys_summary_reports_misses_and_absent_curves(tmp_path):
     assert verdicts[5] == "**missed**"
     assert f"Not measured: {CURVES[0].name}, {CURVES[2].name}" in page
     assert (tmp_path / "scaling" / "headline.png").is_file()
+
+
+def test_the_published_scores_follow_from_the_stored_runs(tmp_path):
+    (tmp_path / "scaling").mkdir()
+    write_summary({c: Comparison(load(RESULTS / "scaling" / c.name)) for c in CURVES}, tmp_path)
+    again, stored = (json.loads((f / "scaling.json").read_text()) for f in (tmp_path, RESULTS))
+    assert again["tables"] == stored["tables"]
