@@ -69,7 +69,7 @@ def headline(comparisons: list[Comparison]) -> Figure:
     for axes, comparison in zip(row, comparisons, strict=True):
         _draw(axes, comparison, _SPEEDUP)
         measured = comparison.measurements
-        axes.set_title(f"{textwrap.fill(measured.name, 50)}\n{measured.label}", fontsize=10)
+        axes.set_title(f"{textwrap.fill(measured.name, 56)}\n{measured.label}", fontsize=9)
         axes.set_ylabel(_SPEEDUP.title)
     labelled = row[0].get_legend_handles_labels()
     figure.legend(*labelled, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
