@@ -3,8 +3,10 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
+from analytical_model import load
 from benchmarks.common.compose import Compose
 from harness import STRATEGIES, finish, read_products, write_pairs
 
@@ -20,9 +22,15 @@ def cluster(tmp_path_factory):
     if not shutil.which("docker") or subprocess.run(image, capture_output=True).returncode:
         pytest.skip("needs a Docker engine and the image; `make test-cluster` builds it")
     data = tmp_path_factory.mktemp("data")
+    key = tmp_path_factory.mktemp("keys") / "team.key"
+    subprocess.run([sys.executable, "-m", "ringspark", "keygen", key.with_suffix("")], check=True)
+    shutil.copy(key.with_suffix(".pub"), data)
     if os.getuid() == 0:
-        os.chown(data, ORDINARY_USER, ORDINARY_USER)
-    with Compose(data).running(workers=WORKERS) as running:
+        for path in (data, key):
+            os.chown(path, ORDINARY_USER, ORDINARY_USER)
+    files = "docker-compose.yml:cluster_configs/compose.keys.yml"
+    compose = Compose(data, COMPOSE_FILE=files, RINGSPARK_KEY_FILE=str(key))
+    with compose.running(workers=WORKERS) as running:
         yield running
 
 
@@ -39,6 +47,29 @@ def test_both_strategies_match_the_oracle_on_every_worker(cluster):
 
     for work in cluster.work_of_jobs(len(STRATEGIES)):
         assert sum(totals["totalShuffleRead"] > 0 for totals in work.values()) == WORKERS
+
+
+def test_columns_are_encrypted_and_open_with_the_mounted_key(cluster):
+    people = "id,email\n1,ada@example.com\n2,alan@example.com\n"
+    (cluster.data / "people.csv").write_text(people)
+    to_team = "--to", "data/team.pub", "--columns", "email"
+    cluster.submit("encrypt", "data/people.csv", "data/sealed", *to_team)
+    stored = b"".join(path.read_bytes() for path in (cluster.data / "sealed").glob("*.parquet"))
+    assert stored
+    assert b"example.com" not in stored
+
+    mounted = "/run/secrets/ringspark.key"
+    cluster.submit("decrypt", "data/sealed", "data/opened.csv", "--key", mounted)
+    assert (cluster.data / "opened.csv").read_text() == people
+
+
+def test_scale_measures_the_workers_and_draws_its_report(cluster):
+    options = "--ring", "kyber", "--nodes", "2", "--count", "2000", "--repeats", "1", "--quick"
+    cluster.submit("scale", "data/curve", *options)
+    measured = load(cluster.data / "curve")
+    assert (measured.setup.conditions.cluster, measured.cap) == ("Compose cluster", None)
+    assert [len(point.runs[0].executors) for point in measured.curve] == [1, 2]
+    assert (cluster.data / "curve/report.html").is_file()
 
 
 def test_a_data_folder_owned_by_root_is_shared_through_its_group(cluster, tmp_path):
@@ -84,6 +115,6 @@ def test_service_answers_only_with_its_token_and_no_role_is_exposed(cluster, mac
     cluster.compose("stop", "service")
 
 
-def test_submit_runs_a_users_own_program_and_the_image_carries_the_model(cluster):
-    program = "import analytical_model, os; print(os.getuid())"
+def test_submit_runs_a_users_own_program(cluster):
+    program = "import os; print(os.getuid())"
     assert int(cluster.submit("python", "-c", program)) == cluster.data.stat().st_uid
