@@ -58,8 +58,7 @@ class CalibratedModel:
         self._phases = list(loads[0])
         self._matrix = np.array([self._row(each) for each in loads])
         self._times = [self._phase_times(point) for point in points]
-        medians = np.array([np.median(times, axis=0) for times in self._times])
-        self._prices = self._fit(medians)
+        self._prices = self._fit(self._times)
         self._refits = self._bootstrap()
 
     @property
@@ -115,7 +114,20 @@ class CalibratedModel:
         runs = map(phase_seconds, point.runs)
         return np.array([[seconds[phase] for phase in self._phases] for seconds in runs])
 
-    def _fit(self, times: Floats) -> Floats:
+    def _fit(self, times: list[Floats]) -> Floats:
+        """Noise only ever adds time, so the fastest runs show best how the costs compare.
+
+        One factor then raises the prices to those of a median run. Bare times keep their medians:
+        the fastest line of a CSV may be a job that failed.
+        """
+        if not self._has_phases:
+            return self._fit_phases(np.array([np.median(runs, axis=0) for runs in times]))
+        undisturbed = self._fit_phases(np.array([runs.min(axis=0) for runs in times]))
+        expected = self._matrix @ undisturbed
+        slowdowns = [runs.sum(axis=1) / each for runs, each in zip(times, expected, strict=True)]
+        return undisturbed * float(np.median(np.concatenate(slowdowns)))
+
+    def _fit_phases(self, times: Floats) -> Floats:
         fitted = np.zeros(len(self._columns))
         for phase, seconds in zip(self._phases, times.T, strict=True):
             own = np.array([each == phase for each, _ in self._columns])
@@ -135,11 +147,10 @@ class CalibratedModel:
         generator = np.random.default_rng(0)
         refits = []
         for _ in range(_REFITS):
-            medians = np.array(
-                [np.median(generator.choice(t, len(t)), axis=0) for t in self._times]
-            )
-            errors = np.exp(generator.choice(misses, (points + 1, 1)))
-            refits.append(self._fit(medians * errors[1:]) * errors[0])
+            resampled = [generator.choice(runs, len(runs)) for runs in self._times]
+            shared, *errors = np.exp(generator.choice(misses, points + 1))
+            times = [runs * error for runs, error in zip(resampled, errors, strict=True)]
+            refits.append(self._fit(times) * shared)
         return np.array(refits)
 
 

@@ -125,6 +125,9 @@ def measure(testbed: Testbed, folder: Path, plan: Plan, say: Say) -> None:
     trials, runs = missing(folder, plan) or [], records.read_runs(folder)
     between_runs_s = []
     for done, trial in enumerate(trials, 1):
+        # This machine's pace says nothing of executors elsewhere.
+        if testbed.processes and (waited_s := testbed.pace.wait_until_usual()):
+            say(f"The machine was slower than usual. Waited {waited_s:.0f} s.")
         start = time.monotonic()
         run = _run(testbed, work, trial)
         records.append_run(folder, run)

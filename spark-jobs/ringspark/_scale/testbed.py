@@ -15,6 +15,7 @@ from analytical_model._records import Conditions, Stage
 from ringspark._cluster.errors import ClusterError
 from ringspark._scale import caps, cluster
 from ringspark._scale.driver import Driver
+from ringspark._scale.pace import Pace
 from ringspark._scale.parking import parked
 
 Say = Callable[[str], None]
@@ -42,6 +43,7 @@ class Testbed:
         self.slots = cluster.slots(driver)
         self.processes = cluster.executor_processes(driver.spark)
         self.caps = caps.Caps()
+        self.pace = Pace()
         self.cpu_shares: dict[str, float] = {}
         self.warm_strategies: set[str] = set()
         self.conditions: Conditions
