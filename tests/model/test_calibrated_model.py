@@ -4,6 +4,7 @@ import math
 
 import pytest
 from analytical_model import CalibratedModel, Comparison, load, recommend
+from analytical_model import _records as records
 from analytical_model._measurements import phase_seconds
 from analytical_model._records import Run, Stage
 from simulated_cluster import SHUFFLING, Cluster
@@ -61,6 +62,35 @@ def test_noisier_runs_give_a_wider_interval_that_still_holds_the_measurement(tmp
     quiet_low, quiet_high = models["per-product"].predict(20).interval
     assert high - low > 3 * (quiet_high - quiet_low)
     assert low < noisy.points[-1].median < high
+
+
+def slowed_fit(folder, slowdown):
+    """Fits five exact repeats, of which each takes `slowdown(run)` times as long."""
+    runs = records.read_runs(Cluster(noise=0).record(folder, (1, 2, 3, 4)))
+    (folder / records.RUNS_FILE).unlink()
+    for run in runs:
+        by, (stage,) = slowdown(run), run.stages
+        stage = dataclasses.replace(stage, duration_s=[each * by for each in stage.duration_s])
+        records.append_run(
+            folder, dataclasses.replace(run, seconds=run.seconds * by, stages=[stage])
+        )
+    return CalibratedModel(load(folder))
+
+
+def test_slow_spells_on_four_nodes_are_not_taken_for_a_cost_of_nodes(tmp_path):
+    model = slowed_fit(tmp_path, lambda run: 2 if run.nodes == 4 and run.repeat < 3 else 1)
+    assert model.predict(20).seconds == pytest.approx(Cluster().seconds(20, 8000))
+
+
+def test_the_prediction_is_of_a_median_run_and_not_the_fastest(tmp_path):
+    model = slowed_fit(tmp_path, lambda run: 1 + run.repeat / 10)
+    assert model.predict(20).seconds == pytest.approx(1.2 * Cluster().seconds(20, 8000))
+
+
+def test_one_failed_job_in_a_csv_does_not_bend_the_fit(tmp_path):
+    rows = "".join(f"{m},{2 + 80 / m}\n" for m in (1, 2, 4) for _ in range(3))
+    model = CalibratedModel(load(save(tmp_path / "runs.csv", f"nodes,seconds\n{rows}4,0.1\n")))
+    assert model.predict(20).seconds == pytest.approx(6)
 
 
 def test_held_out_points_do_not_touch_the_fit(tmp_path):
