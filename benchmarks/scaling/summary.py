@@ -19,7 +19,8 @@ controller. The cap slows the nodes, but not their JIT compilers, the driver or 
 flatters communication. So does their sharing one machine, where Spark reads another node's shuffle
 files from the disk. One cluster is started and warmed uncapped; for each run, a random choice of
 nodes takes part, and Spark's task metrics must show exactly those. Points are timed in shuffled
-rounds, and every run's products are verified.
+rounds, and every run's products are verified. A run may wait for a slow spell of the machine to
+pass, but none is dropped.
 
 The models are fitted on M = 1, 2, 3 and 4 at three batch sizes, and scored on the median time at
 M = 8, 12, 16 and 20. Amdahl's law and the Universal Scalability Law (USL) have no term for the
