@@ -90,9 +90,10 @@ def _page(comparison: Comparison, folder: Path) -> str:
         "<h2>Errors in the median time</h2>",
         _table(_tables.score_table(comparison)),
         _paragraph(
-            f"Amdahl's law, the Universal Scalability Law (USL) and Ernest's formula are fitted "
-            f"like the {CALIBRATED} model; the {PAPER}'s is not fitted. DAS is the difference in "
-            "improvement, in points. On many nodes a small DAS can hide a large error in time."
+            "Amdahl's law, the Universal Scalability Law (USL) and Ernest's formula are fitted to "
+            f"the median times on the same node counts as the {CALIBRATED} model; the {PAPER}'s is "
+            "not fitted. DAS is the difference in improvement, in points. On many nodes a small "
+            "DAS can hide a large error in time."
         ),
         "<h2>Where the time goes</h2>",
         _chart(folder, "breakdown"),

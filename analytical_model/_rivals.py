@@ -1,4 +1,4 @@
-"""Three well-known scaling laws, fitted to the same points and in the same way as our model."""
+"""Three well-known scaling laws, fitted to the medians of the points that our model sees."""
 
 from __future__ import annotations
 
