@@ -1,6 +1,6 @@
 """Measures the scaling curves into results/scaling/, and scores the models on them.
 
-It takes about 90 minutes, and resumes where it was stopped. Delete a curve's folder to measure it
+It takes about 100 minutes, and resumes where it was stopped. Delete a curve's folder to measure it
 again. docs/model-reference.md says who may cap the executors and limit their links.
 """
 

@@ -15,17 +15,23 @@ _FAST_LINK, _SLOW_LINK = 1e9 / 8, 20e6 / 8
 
 @dataclass(frozen=True)
 class Curve:
-    """`busy_s` is about how long each of the 20 nodes computes, which sets the batch."""
+    """Without a `count`, the batch keeps each of the 20 nodes computing for about `busy_s`."""
 
     name: str
     workload: Workload
     busy_s: float = 0
     link: float = _FAST_LINK
+    count: int | None = None
 
     def plan(self, repeats: int) -> Plan:
-        count = self.workload.n if self.workload.name == jobs.HUGE_PRODUCT else None
         # Runs on few nodes take nearly all of a curve's time, so the smaller batches are small.
-        return Plan(self.workload, NODES, count, repeats, self.busy_s, (8, 32), warming_rounds=20)
+        return Plan(
+            self.workload, NODES, self.count, repeats, self.busy_s, (8, 32), warming_rounds=20
+        )
+
+
+def _per_product(ring: str, kernel: str) -> Workload:
+    return jobs.describe(jobs.PRODUCTS, ring, kernel=kernel, files=True)
 
 
 def _split(ring: str, kernel: str = "schoolbook", grid: tuple[int, int] | None = None) -> Workload:
@@ -33,14 +39,15 @@ def _split(ring: str, kernel: str = "schoolbook", grid: tuple[int, int] | None =
 
 
 CURVES = [
-    Curve("huge-product", jobs.describe(jobs.HUGE_PRODUCT, "he-33554432-50")),
+    Curve("huge-product", jobs.describe(jobs.HUGE_PRODUCT, "he-33554432-50"), count=1 << 25),
     Curve("ntru503-grid", _split("ntru503"), 2.5),
     Curve("kyber-failures", jobs.describe(jobs.KYBER_FAILURES), 1.2),
-    Curve("kyber-per-product", jobs.describe(jobs.PRODUCTS, "kyber", files=True), 1),
+    Curve("kyber-per-product", _per_product("kyber", "auto"), 1),
+    Curve("ntru503-per-product", _per_product("ntru503", "schoolbook"), 1.5),
     Curve("encryption", jobs.describe(jobs.ENCRYPTION), 1),
     Curve("ntru503-papers-cut", _split("ntru503", grid=(20, 1)), 1.5),
     Curve("ntru503-grid-slow-links", _split("ntru503"), 0.3, _SLOW_LINK),
-    Curve("kyber-grid-slow-links", _split("kyber", "auto"), 0.2, _SLOW_LINK),
+    Curve("kyber-grid-slow-links", _split("kyber", "auto"), link=_SLOW_LINK, count=24_000),
     Curve("ntru347-grid", _split("ntru347"), 1),
     Curve("ntru251-grid", _split("ntru251"), 1),
     Curve("ntru167-grid", _split("ntru167"), 1),

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import json
 import math
+import statistics
 from collections import Counter
 from pathlib import Path
 
@@ -24,6 +25,7 @@ NAMES = sorted(FOLDERS)
 # Its equal tasks differ threefold in CPU time, and no model of the job can follow that.
 ERRATIC = "kyber-per-product"
 STEADY = [name for name in NAMES if name != ERRATIC]
+WORST_ERROR = {"v1-kyber-per-product": 0.1, "v1-kyber-split": 0.1, "ntru503-papers-cut": 0.27}
 
 
 @functools.cache
@@ -68,10 +70,10 @@ def test_the_loads_are_the_tasks_and_bytes_that_spark_counted(name):
     for run in (run for point in measured.points for run in point.runs):
         loads = phase_loads(measured.split, run.nodes, run.count, run.nodes)
         tasks = sum(len(stage.executor) for stage in run.stages)
-        if measured.setup.workload.files:  # a large share of the files is done in several tasks
-            assert tasks % loads["driver"]["scheduling"] == 0
-        else:
-            assert tasks == loads["driver"]["scheduling"]
+        workload = measured.setup.workload
+        share_mb = run.count * 2 * workload.packed_bytes / run.nodes / 2**20
+        pieces = math.ceil(share_mb / 256) if workload.files else 1  # a task reads at most that
+        assert tasks == pieces * loads["driver"]["scheduling"]
         for phase, within in (("multiplying", 0.12), ("rearranging", 0.26)):
             if (name, phase) != ("huge-product", "multiplying"):  # priced as `compute`
                 expected = pytest.approx(loads.get(phase, {}).get("shuffle", 0), rel=within)
@@ -80,12 +82,21 @@ def test_the_loads_are_the_tasks_and_bytes_that_spark_counted(name):
 
 @pytest.mark.parametrize("name", STEADY)
 def test_four_nodes_predict_sparks_times_on_up_to_twenty(name):
-    comparison, within = study(name), 0.1 if name.startswith("v1-") else 0.3
+    comparison, within = study(name), WORST_ERROR.get(name, 0.2)
     assert [point.nodes for point in comparison.held_out] == [8, 12, 16, 20]
     for point in comparison.held_out:
         prediction = comparison.prediction(point.nodes)
         assert prediction.seconds == pytest.approx(point.median, rel=within)
         assert sum(prediction.terms.values()) == pytest.approx(prediction.seconds)
+
+
+def test_the_median_error_over_the_study_is_under_a_tenth():
+    errors = [
+        abs(comparison.prediction(point.nodes).seconds / point.median - 1)
+        for comparison in (study(curve.name) for curve in CURVES)
+        for point in comparison.held_out
+    ]
+    assert statistics.median(errors) < 0.1
 
 
 def test_the_intervals_hold_most_of_sparks_held_out_times():

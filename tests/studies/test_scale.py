@@ -21,7 +21,7 @@ from oracle import Oracle
 from ringspark import Ring
 from ringspark._studies.descriptions import describe
 from ringspark._studies.scale import caps, sweep, workloads
-from ringspark._studies.scale.driver import Driver
+from ringspark._studies.scale.driver import Driver, _stage
 from ringspark._studies.scale.workloads import products
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "scale-v1"
@@ -54,6 +54,15 @@ def test_generated_pairs_are_distinct(ring):
     ring = Ring(ring)
     a, b = products.Pairs(ring, side=20, mixed=True).packed(np.arange(400))
     assert len({tuple(row) for data in (a, b) for row in ring.unpack(data)}) == 800
+
+
+def test_a_task_that_spark_gives_no_duration_took_no_time():
+    reads = {"fetchWaitTime": 0, "localBytesRead": 0, "remoteBytesRead": 0}
+    metrics = {"executorCpuTime": 0, "executorDeserializeCpuTime": 0, "jvmGcTime": 0}
+    metrics |= {"shuffleReadMetrics": reads, "shuffleWriteMetrics": {"bytesWritten": 0}}
+    task = {"status": "SUCCESS", "executorId": "0", "launchTime": 0, "taskMetrics": metrics}
+    tasks = [{**task, "duration": milliseconds} for milliseconds in (None, 250)]
+    assert _stage(tasks, began_at=0).duration_s == [0, 0.25]
 
 
 @pytest.mark.classic
