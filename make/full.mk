@@ -14,21 +14,21 @@ SLOW_INPUTS := $(NATIVE_INPUTS) pyproject.toml spark-jobs analytical_model bench
 inputs = $(if $(filter $(NATIVE_PARTS),$1),$(NATIVE_INPUTS),$(if \
 	$(filter-out slow/tests/project/%,$(filter slow/%,$1)),$(SLOW_INPUTS) $(dir $(1:slow/%=%)),.))
 
-.PHONY: test-full test-parts
+.PHONY: test-full test-parts once
 
 # One at a time, since most parts share build/release or want both cores.
 test-full: ## Run every test that has not passed on these files (over an hour; PARTS= picks)
-	@for part in $(PARTS); do $(MAKE) --no-print-directory once/$$part || failed="$$failed $$part"; done; \
+	@for part in $(PARTS); do $(MAKE) --no-print-directory once PART=$$part || failed="$$failed $$part"; done; \
 	echo "Failed parts:$${failed:- none}"; test -z "$$failed"
 
 test-parts: ## List the parts of test-full
 	@printf '%s\n' $(PARTS)
 
-once/%:
-	@stamp=build/passed/$*/$$(git ls-files -z --cached --others --exclude-standard $(call inputs,$*) \
+once:
+	@stamp=build/passed/$(PART)/$$(git ls-files -z --cached --others --exclude-standard $(call inputs,$(PART)) \
 		| sort -z | xargs -0 sha256sum 2>/dev/null | sha256sum | cut -c 1-16); \
-	if test -e $$stamp; then echo "==> $* has passed already"; \
-	else echo "==> $*" && $(MAKE) --no-print-directory $* && install -D /dev/null $$stamp; fi
+	if test -e $$stamp; then echo "==> $(PART) has passed already"; \
+	else echo "==> $(PART)" && $(MAKE) --no-print-directory $(PART) && install -D /dev/null $$stamp; fi
 
 slow/%: build
 	pytest -m slow $*
