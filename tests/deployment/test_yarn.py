@@ -93,6 +93,7 @@ def test_columns_are_encrypted_and_decrypted_with_keys_that_were_sent(site):
     done = site.user.ringspark(*IN_CLUSTER, "--send-private-key", *decrypt)
     assert done.out.startswith("Decrypted email in 20 rows"), done.err[-3000:]
     assert rows_in(download(site, "/opened")) == PEOPLE
+    assert set(site.hadoop.fs("-stat", "%a", "/opened", "/opened/*").split()) == {"700", "600"}
     assert_key_is_in_no_log(site, done)
     # On one machine, executors would also find the copy in the driver's container.
     plans = [line for line in text_of(site.hadoop.events).splitlines() if "physicalPlan" in line]

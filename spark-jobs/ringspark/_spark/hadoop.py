@@ -38,10 +38,11 @@ def hadoop_path(spark: SparkSession, url: str) -> HadoopPath:
         raise ValueError(f"{url}: a Spark Connect session cannot list files. Use a classic one.")
     session: Any = spark
     with _as_os_error(url):
-        new_path = session._jvm.org.apache.hadoop.fs.Path
+        hadoop = session._jvm.org.apache.hadoop.fs
+        new_path, new_permission = hadoop.Path, hadoop.permission.FsPermission
         path = new_path(url)
         files = path.getFileSystem(session._jsparkSession.sessionState().newHadoopConf())
-        return HadoopPath(files.makeQualified(path).toString(), files, new_path)
+        return HadoopPath(files.makeQualified(path).toString(), files, new_path, new_permission)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class HadoopPath:
     url: str
     files: Any
     new_path: Any
+    new_permission: Any
     listed: Status | None = None
 
     def __str__(self) -> str:
@@ -129,6 +131,9 @@ class HadoopPath:
                 raise
             upload.close()
 
+    def chmod(self, mode: int) -> None:
+        self._call("setPermission", self.new_permission(f"{mode:03o}"))
+
     def rmdir(self) -> None:
         self._call("delete", False)
 
@@ -144,7 +149,7 @@ class HadoopPath:
         return found[1], found[2]
 
     def _at(self, url: str, listed: Status | None = None) -> HadoopPath:
-        return HadoopPath(url, self.files, self.new_path, listed)
+        return HadoopPath(url, self.files, self.new_path, self.new_permission, listed)
 
     def _call(self, method: str, *arguments: object) -> Any:
         with _as_os_error(self.url):

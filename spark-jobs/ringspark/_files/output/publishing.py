@@ -114,7 +114,7 @@ def _partitions(table: Location) -> dict[tuple[str | None, ...], list[tuple[str,
     return found
 
 
-def make_private(result: Path) -> None:
+def make_private(result: Location) -> None:
     result.chmod(0o700 if result.is_dir() else 0o600)
     for entry in result.iterdir() if result.is_dir() else ():
         with contextlib.suppress(PermissionError):  # another user's executor wrote it

@@ -24,7 +24,7 @@ _MARKER = re.compile(r"_SUCCESS|_(committed|started)_\w+|_(common_)?metadata|\..
 
 @dataclass(frozen=True)
 class WriteOptions:
-    """With `private`, local output is readable by its owner only.
+    """With `private`, local and HDFS output is readable by its owner only.
 
     `encrypted` says that the job writes Parquet's own encryption, and so may add to such a table.
     """

@@ -62,9 +62,14 @@ def staged_output(
         stepwise.refuse_rivals(target, [] if options.adds else [target])
     rules.check_target(target, kind, options)
     place = resolved(target) if isinstance(target, Path) else target  # a link keeps its meaning
+    hidden = options.private and renames_folders(place)  # object stores have no modes
     with staging_folder(_home(target, place), place.name) as scratch:
+        if hidden:
+            scratch.chmod(0o700)
         yield (output := Output(scratch, kind, options, target.name.lower().endswith(GZIP)))
         rules.check_target(target, kind, options)
+        if hidden:
+            publishing.make_private(output.path)
         _publish(output.path, place, options)
 
 
@@ -79,8 +84,6 @@ def _home(target: Location, place: Location) -> Location:
 
 
 def _publish(result: Location, target: Location, options: WriteOptions) -> None:
-    if options.private and isinstance(result, Path):
-        publishing.make_private(result)
     if not (target.exists() and (options.overwrite or options.adds)):
         if renames_folders(target) or result.is_file():
             publishing.place(result, target)
