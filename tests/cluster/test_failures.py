@@ -70,7 +70,8 @@ def test_killed_worker_loses_and_repeats_no_rows(machine, expected, strategy):
     finish(job)
     assert read_products(machine.folder / "out") == expected
     logs = "".join(log.read_text() for log in machine.state.glob(EXECUTOR_LOGS))
-    assert re.search(r"Finished task \d+\.1 ", logs), "no task needed a second attempt"
+    # If the worker held shuffle files, it is the stage that gets a second attempt.
+    assert re.search(r"Finished task (\d+\.1|\S+ in stage \d+\.1) ", logs), "nothing was run again"
     assert len(machine.status()["workers"]) == 1
 
 
