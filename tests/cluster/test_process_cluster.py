@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import psutil
+import pyspark
 import pytest
 
 from harness import (
@@ -117,6 +118,8 @@ def test_a_daemon_that_cannot_start_is_reported_with_its_log(machine):
 
 @pytest.mark.parametrize("command", [["cluster", "up"], ["serve"]])
 def test_a_port_in_use_is_reported(record, capsys, command):
+    if command == ["serve"] and pyspark.__version__.startswith("3."):
+        pytest.skip("the service needs Spark 4.0")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert _cli.run([*command, "--port", str(port)]) == 1
