@@ -17,7 +17,7 @@ inputs = $(if $(filter $(NATIVE_PARTS),$1),$(NATIVE_INPUTS),$(if \
 .PHONY: test-full test-parts once
 
 # One at a time, since most parts share build/release or want both cores.
-test-full: ## Run every test that has not passed on these files (over an hour; PARTS= picks)
+test-full: ## Run every test that has not passed on these files (hours; PARTS= picks)
 	@for part in $(PARTS); do $(MAKE) --no-print-directory once PART=$$part || failed="$$failed $$part"; done; \
 	echo "Failed parts:$${failed:- none}"; test -z "$$failed"
 

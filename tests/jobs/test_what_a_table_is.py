@@ -121,6 +121,26 @@ def test_files_whose_columns_differ_are_refused_or_united(multiply):
 
 
 @pytest.mark.parametrize(
+    ("kind", "nest"),
+    [
+        (pa.list_, lambda item: [item]),
+        (lambda leaf: pa.map_(pa.string(), leaf), lambda item: [("key", item)]),
+        (lambda leaf: pa.list_(pa.struct({"in": pa.list_(leaf)})), lambda item: [{"in": [item]}]),
+    ],
+    ids=["list", "map", "list of structs"],
+)
+def test_nested_nulls_are_widened_where_a_dictionary_shrinks(multiply, kind, nest):
+    """A null takes the place of the second entry of the row group before."""
+    items = list(map(nest, [1, 2, 3, None, 2**40]))
+    narrow = part("in/0.parquet", 0, 1, 2, 3, x=pa.array(items[:4], kind(pa.int32())))
+    pq.write_table(pq.read_table(narrow), narrow, row_group_size=2)
+    part("in/1.parquet", 4, x=pa.array(items[4:], kind(pa.int64())))
+    done = multiply("in", "out", "--merge-schema")
+    assert done.status == 0, done.err
+    assert pq.read_table("out").sort_by("id")["x"].to_pylist() == items
+
+
+@pytest.mark.parametrize(
     ("first", "second", "cause"),
     [([1], ["1"], "No type holds both"), ([2**60], [0.5], "No type holds both")],
 )

@@ -21,6 +21,7 @@ from ringspark._schemes import key_files
 from ringspark._spark.columns import column_named
 from ringspark._spark.keys import key_location
 from ringspark._spark.session import attach
+from ringspark._spark.widening import widened
 
 Names = str | Iterable[str]
 Labels = str | Mapping[str, str] | None
@@ -206,7 +207,7 @@ def _by_layout(
 
     def opened(layout: Layout, call: Call) -> Column:
         def widen(result: Column) -> Column:
-            value = unions.widened(result["value"], layout.type, kind)
+            value = widened(result["value"], layout.type, kind)
             return F.struct(value.alias("value"), result["problem"].alias("problem"))
 
         result = call(place, lenient)

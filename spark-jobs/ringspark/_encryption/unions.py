@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import Column, SparkSession
+from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from ringspark._files.datasets.schemas import united_names
+from ringspark._spark.widening import fields_by_name
 
 
 def united(spark: SparkSession, a: T.DataType, b: T.DataType) -> T.DataType | None:
@@ -28,33 +28,9 @@ def united(spark: SparkSession, a: T.DataType, b: T.DataType) -> T.DataType | No
     return nullable(both) if _keeps_text(a, both) and _keeps_text(b, both) else None
 
 
-def widened(value: Column, kind: T.DataType, target: T.DataType) -> Column:
-    """The value in a type that `united` gave. A cast alone would match struct fields by place."""
-    if kind == target:
-        return value
-    if isinstance(kind, T.StructType) and isinstance(target, T.StructType):
-        own = _fields_by_name(kind, target)
-        fields = [
-            widened(value[own[f.name].name], own[f.name].dataType, f.dataType).alias(f.name)
-            if f.name in own
-            else F.lit(None).cast(f.dataType).alias(f.name)
-            for f in target
-        ]
-        value = F.when(value.isNotNull(), F.struct(*fields))
-    elif isinstance(kind, T.ArrayType) and isinstance(target, T.ArrayType):
-        value = F.transform(value, lambda item: widened(item, kind.elementType, target.elementType))
-    elif isinstance(kind, T.MapType) and isinstance(target, T.MapType):
-        value = F.transform_values(value, lambda _, v: widened(v, kind.valueType, target.valueType))
-    return value.cast(target)
-
-
-def _fields_by_name(kind: T.StructType, target: T.StructType) -> dict[str, T.StructField]:
-    return dict(zip(united_names(kind.names, target.names), kind, strict=True))
-
-
 def _keeps_text(kind: T.DataType, target: T.DataType) -> bool:
     if isinstance(kind, T.StructType) and isinstance(target, T.StructType):
-        own = _fields_by_name(kind, target)
+        own = fields_by_name(kind, target)
         return all(_keeps_text(f.dataType, target[name].dataType) for name, f in own.items())
     if isinstance(kind, T.ArrayType) and isinstance(target, T.ArrayType):
         return _keeps_text(kind.elementType, target.elementType)

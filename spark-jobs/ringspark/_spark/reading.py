@@ -22,6 +22,7 @@ from ringspark._files.locations import Location, hadoop_url
 from ringspark._files.output.ordering import ROW
 from ringspark._spark.columns import column_named
 from ringspark._spark.hadoop import unglobbed
+from ringspark._spark.widening import widened_frame
 
 # The file that a row is in, and its number there, for the errors that name it.
 FILE, NUMBER = "__ringspark_file", "__ringspark_number"
@@ -103,7 +104,7 @@ def frame_of(
         else:
             frame = frame.select(*columns)
         frame = frame.withColumn(ROW, F.col(_FIRST) + F.col(NUMBER)) if ordered else frame
-        return frame if frame.schema == schema else frame.to(schema)
+        return frame if frame.schema == schema else widened_frame(frame, schema)
 
     first, *others = map(read, alike.values())
     for other in others:
