@@ -53,7 +53,7 @@ final class LoadFailure {
   }
 
   /** The jar or folder that a class came from. Asking does not initialize the class. */
-  private static String sourceOf(Class<?> type) {
+  static String sourceOf(Class<?> type) {
     CodeSource source = type.getProtectionDomain().getCodeSource();
     return source == null ? "the boot class path" : source.getLocation().getPath();
   }

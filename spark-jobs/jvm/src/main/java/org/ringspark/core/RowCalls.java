@@ -1,5 +1,6 @@
 package org.ringspark.core;
 
+import com.sun.jna.Function;
 import com.sun.jna.JNIEnv;
 import java.util.Map;
 
@@ -9,6 +10,10 @@ public final class RowCalls {
 
   /** Call it after {@link Library#register}. A method that the class lacks is a LinkageError. */
   public static void bind(Class<?> natives) {
+    // An older JNA that comes first has no JNIEnv, and would pass ours as an ordinary object.
+    if (!LoadFailure.sourceOf(JNIEnv.class).equals(LoadFailure.sourceOf(Function.class))) {
+      return;
+    }
     Library.load()
         .getFunction("rs_private_bind_row_calls")
         .invoke(
