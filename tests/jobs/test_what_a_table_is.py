@@ -318,6 +318,8 @@ def test_a_small_file_of_long_repeated_text_is_read_in_little_memory(cli, kind, 
     by_prefix = {"use_dictionary": False, "column_encoding": {"note": encoding}} if encoding else {}
     pq.write_table(table, "in.parquet", **by_prefix)
     command = [sys.executable, "-c", PEAK, "multiply", "in.parquet", "out", *RING]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    # Arrow's usual allocator keeps freed memory for a time, which varies the peak by half.
+    plain = os.environ | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
+    done = subprocess.run(command, capture_output=True, text=True, check=True, env=plain)
     assert f"Multiplied {rows:,} rows" in done.stdout
     assert int(done.stdout.split()[-1]) < 500_000  # kB; the text alone is 800 MB
