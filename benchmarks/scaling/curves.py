@@ -11,6 +11,7 @@ from ringspark._studies.scale.sweep import Plan
 NODES = 1, 2, 3, 4, 8, 12, 16, 20
 # In bytes a second. A capped node cannot fill the fast link, and waits for the slow one.
 _FAST_LINK, _SLOW_LINK = 1e9 / 8, 20e6 / 8
+_HUGE = jobs.describe(jobs.HUGE_PRODUCT, "he-33554432-50")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def _split(ring: str, kernel: str = "schoolbook", grid: tuple[int, int] | None =
 
 
 CURVES = [
-    Curve("huge-product", jobs.describe(jobs.HUGE_PRODUCT, "he-33554432-50"), count=1 << 25),
+    Curve("huge-product", _HUGE, count=_HUGE.n),
     Curve("ntru503-grid", _split("ntru503"), 2.5),
     Curve("kyber-failures", jobs.describe(jobs.KYBER_FAILURES), 1.2),
     Curve("kyber-per-product", _per_product("kyber", "auto"), 1),
